@@ -1,0 +1,66 @@
+import { Duration } from "effect"
+import { DispatchStopped } from "./halt.js"
+import type { ReplyUsage } from "./llm-provider.js"
+
+/** What a mission may spend, over all its threads and resumes. */
+export interface Budget {
+  /** Model replies. */
+  readonly steps: number
+  /** Input and output together. */
+  readonly tokens: number
+  /** Running time. Time spent waiting or interrupted does not count. */
+  readonly millis: number
+  readonly costUsd: number | null
+}
+
+export interface BudgetDef {
+  readonly steps?: number | undefined
+  readonly tokens?: number | undefined
+  readonly time?: Duration.Input | undefined
+  readonly costUsd?: number | undefined
+}
+
+export interface Usage extends ReplyUsage {
+  readonly steps: number
+}
+
+export const defineBudget = ({ steps = 200, tokens = 20e6, time = "60 minutes", costUsd }: BudgetDef = {}): Budget => {
+  const budget = { steps, tokens, millis: Duration.toMillis(time), costUsd: costUsd ?? null }
+  for (const [name, limit] of Object.entries(budget)) {
+    if (limit !== null && !(limit > 0 && Number.isFinite(limit))) {
+      throw new RangeError(`The budget's ${name} must be a finite number above 0, not ${limit}.`)
+    }
+  }
+  return budget
+}
+
+export const nothingUsed: Usage = { steps: 0, inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: null }
+
+export const addUsage = (total: Usage, more: Usage): Usage => ({
+  steps: total.steps + more.steps,
+  inputTokens: total.inputTokens + more.inputTokens,
+  outputTokens: total.outputTokens + more.outputTokens,
+  cachedTokens: total.cachedTokens + more.cachedTokens,
+  costUsd: total.steps === 0 ? more.costUsd : addCost(total.costUsd, more.costUsd),
+})
+
+const addCost = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b)
+
+/** Why the model may not be asked again, if it may not. */
+export const exhausted = (budget: Budget, used: Usage): DispatchStopped | undefined => {
+  if (used.steps >= budget.steps) return outOf(`${budget.steps} steps`)
+  if (used.inputTokens + used.outputTokens >= budget.tokens) return outOf(`${budget.tokens} tokens`)
+  if (budget.costUsd === null || used.steps === 0) return undefined
+  if (used.costUsd === null) {
+    return new DispatchStopped({
+      kind: "budget",
+      message: "The model's price is unknown, so a cost budget cannot hold.",
+    })
+  }
+  return used.costUsd >= budget.costUsd ? outOf(`$${budget.costUsd}`) : undefined
+}
+
+export const outOfTime = (budget: Budget): DispatchStopped => outOf(Duration.format(Duration.millis(budget.millis)))
+
+const outOf = (limit: string): DispatchStopped =>
+  new DispatchStopped({ kind: "budget", message: `The budget of ${limit} is used up.` })

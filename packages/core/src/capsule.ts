@@ -1,0 +1,160 @@
+import { Context, DateTime, Effect, Exit, Schema, type Scope } from "effect"
+import type { CapsuleEvent, EventDraft } from "./events.js"
+import { type Head, hashEvent, type StoredEvent, sha256 } from "./internal/chain.js"
+import { grouped } from "./internal/group-commit.js"
+
+/** Each mission's append-only log, plus artifacts for large content. */
+export interface Capsule {
+  /** Makes the caller the one writer until the scope closes. `force` displaces a live owner. */
+  claim(missionId: string, options?: { readonly force?: boolean }): Effect.Effect<Owner, CapsuleError, Scope.Scope>
+  /** Stores all the drafts or none, and returns once they are on disk. */
+  append(owner: Owner, drafts: ReadonlyArray<EventDraft>): Effect.Effect<ReadonlyArray<CapsuleEvent>, CapsuleError>
+  read(missionId: string, after?: number): Effect.Effect<ReadonlyArray<CapsuleEvent>, CapsuleError>
+  /** Returns the artifact's id, which is the SHA-256 of its content. */
+  putArtifact(missionId: string, content: Uint8Array): Effect.Effect<string, CapsuleError>
+  getArtifact(missionId: string, id: string): Effect.Effect<Uint8Array, CapsuleError>
+  /** The ids of the missions that have events, newest first. */
+  list(prefix?: string): Effect.Effect<ReadonlyArray<string>, CapsuleError>
+  isOwned(missionId: string): Effect.Effect<boolean, CapsuleError>
+}
+
+export const Capsule: Context.Service<Capsule, Capsule> = Context.Service("theseus/Capsule")
+
+export interface Owner {
+  readonly missionId: string
+  readonly epoch: number
+}
+
+/** Another live owner holds the mission. */
+export class CapsuleOwned extends Schema.TaggedError<CapsuleOwned>()("CapsuleOwned", { message: Schema.String }) {}
+
+/** The writer is no longer the owner. */
+export class CapsuleFenced extends Schema.TaggedError<CapsuleFenced>()("CapsuleFenced", { message: Schema.String }) {}
+
+/** What is stored is not what was written. */
+export class CapsuleCorrupt extends Schema.TaggedError<CapsuleCorrupt>()("CapsuleCorrupt", {
+  message: Schema.String,
+}) {}
+
+/** The storage cannot be opened, read or written. */
+export class CapsuleUnavailable extends Schema.TaggedError<CapsuleUnavailable>()("CapsuleUnavailable", {
+  message: Schema.String,
+}) {}
+
+export type CapsuleError = CapsuleOwned | CapsuleFenced | CapsuleCorrupt | CapsuleUnavailable
+
+/** The few operations that a storage backend provides. */
+export interface CapsuleDef extends Pick<Capsule, "isOwned"> {
+  /** Atomically raises the epoch and notes the owner. Returns nothing if a live owner holds it and `force` is off. */
+  claim(missionId: string, force: boolean): Effect.Effect<{ epoch: number; head: Head } | undefined, CapsuleError>
+  /** Does nothing if the epoch has moved on. */
+  release(owner: Owner): Effect.Effect<void, CapsuleError>
+  /** One synced transaction. Stores each write whose epoch is current, and says for each whether it was. */
+  commit(writes: ReadonlyArray<CapsuleWrite>): Effect.Effect<ReadonlyArray<boolean>, CapsuleError>
+  read(missionId: string, after: number): Effect.Effect<ReadonlyArray<StoredEvent>, CapsuleError>
+  list(prefix: string): Effect.Effect<ReadonlyArray<string>, CapsuleError>
+  putArtifact(missionId: string, id: string, content: Uint8Array): Effect.Effect<void, CapsuleError>
+  getArtifact(missionId: string, id: string): Effect.Effect<Uint8Array | undefined, CapsuleError>
+}
+
+export interface CapsuleWrite {
+  readonly owner: Owner
+  readonly events: ReadonlyArray<StoredEvent>
+}
+
+interface Append {
+  readonly owner: Owner
+  readonly drafts: ReadonlyArray<Pick<StoredEvent, "thread" | "type" | "data">>
+}
+
+/** Adds numbering, the hash chain and group commit to a backend. */
+export const defineCapsule = Effect.fnUntraced(function* (
+  backend: CapsuleDef,
+): Effect.fn.Return<Capsule, never, Scope.Scope> {
+  const heads = new Map<Owner, Head>()
+
+  const commit = Effect.fnUntraced(function* (appends: ReadonlyArray<Append>) {
+    const at = DateTime.formatIso(yield* DateTime.now)
+    const staged = new Map<Owner, Head>()
+    const writes: Array<CapsuleWrite> = []
+    for (const { owner, drafts } of appends) {
+      let head = staged.get(owner) ?? heads.get(owner)
+      const events: Array<StoredEvent> = []
+      for (const draft of drafts) {
+        if (!head) break
+        const event = { missionId: owner.missionId, seq: head.seq + 1, at, ...draft }
+        head = { seq: event.seq, hash: yield* hashEvent(head.hash, event) }
+        events.push({ ...event, hash: head.hash })
+        staged.set(owner, head)
+      }
+      writes.push({ owner, events })
+    }
+    const stored = yield* backend.commit(writes)
+    return writes.map(({ owner, events }, index): Exit.Exit<ReadonlyArray<StoredEvent>, CapsuleError> => {
+      const head = staged.get(owner)
+      if (!stored[index] || !head) return Exit.fail(fenced(owner))
+      if (heads.has(owner)) heads.set(owner, head)
+      return Exit.succeed(events)
+    })
+  })
+  const enqueue = yield* grouped(commit, () => new CapsuleUnavailable({ message: "The store is closed." }))
+
+  const claim = Effect.fnUntraced(function* (missionId: string, force: boolean) {
+    const claimed = yield* backend.claim(missionId, force)
+    if (!claimed) return yield* new CapsuleOwned({ message: `Mission ${missionId} is already being run.` })
+    const owner: Owner = { missionId, epoch: claimed.epoch }
+    heads.set(owner, claimed.head)
+    return owner
+  })
+
+  // A release that fails only leaves the mission looking owned until this process ends.
+  const release = (owner: Owner) =>
+    Effect.suspend(() => {
+      heads.delete(owner)
+      return Effect.ignore(backend.release(owner))
+    })
+
+  return {
+    claim: (missionId, options) => Effect.acquireRelease(claim(missionId, options?.force ?? false), release),
+    append: Effect.fnUntraced(function* (owner, drafts) {
+      if (drafts.length === 0) return []
+      // Serialized here, so that one caller's bad data cannot fail the whole group.
+      const texts = drafts.map(({ thread, type, data }) => ({ thread, type, data: JSON.stringify(data ?? null) }))
+      return yield* Effect.flatMap(enqueue({ owner, drafts: texts }), parse)
+    }),
+    read: (missionId, after = 0) => Effect.flatMap(backend.read(missionId, after), parse),
+    putArtifact: (missionId, content) =>
+      Effect.tap(sha256(content), (id) => backend.putArtifact(missionId, id, content)),
+    getArtifact: Effect.fnUntraced(function* (missionId, id) {
+      const content = yield* backend.getArtifact(missionId, id)
+      if (content && (yield* sha256(content)) === id) return content
+      return yield* new CapsuleCorrupt({ message: `Artifact ${id} of mission ${missionId} is missing or altered.` })
+    }),
+    list: (prefix = "") => backend.list(prefix),
+    isOwned: (missionId) => backend.isOwned(missionId),
+  }
+})
+
+/** Succeeds when the events are a whole, unaltered chain from seq 1. */
+export const verifyChain = Effect.fnUntraced(function* (
+  events: ReadonlyArray<CapsuleEvent>,
+): Effect.fn.Return<void, CapsuleCorrupt> {
+  let previous = ""
+  for (const [index, event] of events.entries()) {
+    const expected = yield* hashEvent(previous, { ...event, seq: index + 1, data: JSON.stringify(event.data) })
+    if (event.hash !== expected || event.seq !== index + 1) {
+      const message = `The log of mission ${event.missionId} was altered: its hash chain breaks at event ${index + 1}.`
+      return yield* new CapsuleCorrupt({ message })
+    }
+    previous = expected
+  }
+})
+
+const fenced = ({ missionId }: Owner): CapsuleFenced =>
+  new CapsuleFenced({ message: `Mission ${missionId} is no longer this writer's to run.` })
+
+const parse = (events: ReadonlyArray<StoredEvent>): Effect.Effect<ReadonlyArray<CapsuleEvent>, CapsuleCorrupt> =>
+  Effect.try({
+    try: () => events.map((event) => ({ ...event, data: JSON.parse(event.data) as unknown })),
+    catch: () => new CapsuleCorrupt({ message: `The log of mission ${events[0]?.missionId} holds invalid JSON.` }),
+  })

@@ -1,0 +1,19 @@
+import { Schema } from "effect"
+
+/** The work must wait, usually for a person. The mission stays open and a later run goes on from here. */
+export class DispatchParked extends Schema.TaggedError<DispatchParked>()("DispatchParked", {
+  kind: Schema.String,
+  message: Schema.String,
+}) {}
+
+/** The work cannot go on. The mission ends `failed` with this reason, or `cancelled` when that is the kind. */
+export class DispatchStopped extends Schema.TaggedError<DispatchStopped>()("DispatchStopped", {
+  kind: Schema.String,
+  message: Schema.String,
+}) {}
+
+/** Any step or tool may fail with one of these. The model never sees it. */
+export type Halt = DispatchParked | DispatchStopped
+
+export const isHalt = (error: unknown): error is Halt =>
+  error instanceof DispatchParked || error instanceof DispatchStopped

@@ -1,0 +1,28 @@
+import { Effect } from "effect"
+import { Hex } from "effect/encoding"
+import type { CapsuleEvent } from "../events.js"
+
+/** An event as a backend keeps it, with its data as JSON text. */
+export interface StoredEvent extends Omit<CapsuleEvent, "data"> {
+  readonly data: string
+}
+
+/** The last event of a Capsule. An empty one has seq 0 and an empty hash. */
+export interface Head {
+  readonly seq: number
+  readonly hash: string
+}
+
+export const sha256 = (bytes: Uint8Array): Effect.Effect<string> =>
+  Effect.promise(() => crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>)).pipe(
+    Effect.map((digest) => Hex.encode(new Uint8Array(digest))),
+  )
+
+const utf8 = new TextEncoder()
+
+/** SHA-256 of the previous hash followed by the event as compact JSON, keys in this order, without its own hash. */
+export const hashEvent = (previous: string, event: Omit<StoredEvent, "hash">): Effect.Effect<string> => {
+  const { missionId, seq, at, thread, type, data } = event
+  const header = JSON.stringify({ missionId, seq, at, thread, type }).slice(0, -1)
+  return sha256(utf8.encode(`${previous}${header},"data":${data}}`))
+}

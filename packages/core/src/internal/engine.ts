@@ -1,0 +1,128 @@
+import { Context, Effect } from "effect"
+import { exhausted, type Usage } from "../budget.js"
+import type { Dispatch, Engine } from "../dispatch.js"
+import { draft } from "../events.js"
+import { DispatchParked, DispatchStopped, type Halt, isHalt } from "../halt.js"
+import { Journal } from "../journal.js"
+import type { Reply, ToolCall } from "../llm-provider.js"
+import { callTool, type Presentation, type Tool } from "../tool.js"
+import { cancelled, paused } from "./mission-state.js"
+import { prompts } from "./prompts.js"
+import type { Run } from "./run.js"
+
+/** The tool call that the current fiber is running, and how many dispatches it has started. */
+type CurrentCall = { readonly id: string; dispatches: number } | undefined
+
+export const CurrentCall: Context.Reference<CurrentCall> = Context.Reference<CurrentCall>("theseus/CurrentCall", {
+  defaultValue: () => undefined,
+})
+
+/** The runners' own types vouch for the services, so that in here a step needs none. */
+export type Provided = Dispatch<unknown, never>
+
+export const provided = (dispatch: Dispatch): Provided => dispatch as Provided
+
+/** Wraps a dispatch's steps in everything that no spread may lose: the log, the budget, commands and crash safety. */
+export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine => {
+  const journal = run.journal(thread)
+  const conversation = run.conversation(thread)
+  const tools = new Map(dispatch.tools.map((tool) => [tool.name, tool]))
+  const withJournal = Effect.provideService(Journal, journal)
+  // What an earlier owner recorded and did not finish with. The first turn returns it and asks nothing.
+  let inherited = conversation.pending
+
+  const obey = Effect.suspend((): Effect.Effect<void, Halt> => {
+    if (run.state().cancelled) return Effect.fail(new DispatchStopped(cancelled))
+    if (run.state().paused) return Effect.fail(new DispatchParked(paused))
+    return Effect.void
+  })
+
+  const checkBudget = Effect.suspend(() => exhausted(run.budget, run.state().usage) ?? Effect.void)
+
+  const recordResult = Effect.fnUntraced(function* ({ id, name }: ToolCall, shown: Presentation) {
+    const presentation = { ...shown, text: shown.text.trim() === "" ? prompts.noOutput : shown.text.toWellFormed() }
+    yield* journal.record("tool.result", { id, name, ...presentation })
+    return presentation
+  })
+
+  /** No message may follow a call that has no result, even under a `run` that skipped it. */
+  const closeOpenCalls = Effect.suspend(() =>
+    Effect.forEach(conversation.pending?.calls ?? [], (call) => {
+      const state = conversation.calls.get(call.id)
+      if (typeof state === "object") return Effect.void
+      return recordResult(call, failure(state === "asked" ? prompts.notRun : prompts.outcomeUnknown))
+    }),
+  )
+
+  const tell = (text: string) => Effect.andThen(closeOpenCalls, journal.record("message.user", { text }))
+
+  const sync = Effect.fnUntraced(function* (spent?: Usage) {
+    if (spent) yield* Effect.andThen(journal.record("model.usage", spent), checkBudget)
+    yield* Effect.andThen(run.takeCommands, obey)
+    if (thread !== "main" || conversation.pending?.calls.length) return []
+    const { steers } = run.state()
+    yield* run.append(...steers.map(({ id, text }) => draft("message.user", { text, steer: id })))
+    return steers.map(({ text }) => text)
+  })
+
+  const turn = Effect.gen(function* () {
+    const unfinished = inherited === conversation.pending ? inherited : undefined
+    inherited = undefined
+    if (unfinished) return unfinished
+
+    yield* closeOpenCalls
+    yield* sync()
+    yield* checkBudget
+    const { system, tools } = dispatch
+    const request = yield* dispatch.prepare({ system, tools, messages: conversation.messages.slice() })
+    const reply = withUniqueIds(yield* dispatch.ask(request), conversation.calls)
+    yield* journal.record("model.reply", reply)
+    return reply
+  }).pipe(
+    Effect.mapError((error) =>
+      isHalt(error) ? error : new DispatchStopped({ kind: "model", message: error.message }),
+    ),
+    withJournal,
+  ) as Effect.Effect<Reply, Halt>
+
+  const invoke = Effect.fnUntraced(function* (tool: Provided["tools"][number], call: ToolCall) {
+    yield* journal.record("tool.call", call)
+    return yield* callTool(tool, call.input).pipe(
+      Effect.catch((error) => (isHalt(error) ? Effect.fail(error) : Effect.succeed(failure(error.message)))),
+      Effect.provideService(CurrentCall, { id: call.id, dispatches: 0 }),
+      withJournal,
+    )
+  })
+
+  const call = Effect.fnUntraced(function* (call: ToolCall) {
+    const state = conversation.calls.get(call.id)
+    if (typeof state === "object") return state
+    const tool = tools.get(call.name)
+    if (state === "started" && !isReadonly(tool)) return yield* recordResult(call, failure(prompts.outcomeUnknown))
+    if (!tool) return yield* recordResult(call, failure(prompts.unknownTool(call.name, [...tools.keys()])))
+    if (call.malformed !== undefined) return yield* recordResult(call, failure(prompts.malformed(call.name)))
+    yield* obey
+    // An `act` may change the input, but the id is what makes a write happen at most once.
+    const acted = dispatch.act(call, ({ input }) => invoke(tool, { ...call, input }), tool)
+    return yield* recordResult(call, yield* withJournal(acted))
+  })
+
+  const history = Effect.sync(() => conversation.messages.slice())
+  return { system: dispatch.system, tools: dispatch.tools, history, turn, call, tell, sync }
+}
+
+export const isReadonly = (tool: Tool | undefined): boolean => tool?.meta.mutation === "readonly"
+
+const failure = (text: string): Presentation => ({ text, isError: true })
+
+/** Some servers number calls from 0 in every reply, and some give no id at all. */
+const withUniqueIds = (reply: Reply, earlier: ReadonlyMap<string, unknown>): Reply => {
+  const fresh = new Set<string>()
+  const calls = reply.calls.map((call) => {
+    let id = call.id
+    for (let n = earlier.size + fresh.size; id === "" || earlier.has(id) || fresh.has(id); n++) id = `call_${n}`
+    fresh.add(id)
+    return { ...call, id }
+  })
+  return { ...reply, calls }
+}

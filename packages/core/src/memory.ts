@@ -1,0 +1,61 @@
+import { Effect, Layer } from "effect"
+import { Capsule, type CapsuleDef, defineCapsule } from "./capsule.js"
+import type { StoredEvent } from "./internal/chain.js"
+import { defineRuntimeBus, type Envelope, RuntimeBus, type RuntimeBusDef } from "./runtime-bus.js"
+
+const memoryCapsule = (): CapsuleDef => {
+  const missions = new Map<string, { epoch: number; owned: boolean; readonly events: Array<StoredEvent> }>()
+  const artifacts = new Map<string, Uint8Array>()
+  return {
+    claim: (missionId, force) =>
+      Effect.sync(() => {
+        const { epoch, owned, events } = missions.get(missionId) ?? { epoch: 0, owned: false, events: [] }
+        if (owned && !force) return undefined
+        missions.set(missionId, { epoch: epoch + 1, owned: true, events })
+        return { epoch: epoch + 1, head: events.at(-1) ?? { seq: 0, hash: "" } }
+      }),
+    release: ({ missionId, epoch }) =>
+      Effect.sync(() => {
+        const mission = missions.get(missionId)
+        if (mission?.epoch === epoch) mission.owned = false
+      }),
+    commit: (writes) =>
+      Effect.sync(() =>
+        writes.map(({ owner, events }) => {
+          const mission = missions.get(owner.missionId)
+          if (mission?.epoch !== owner.epoch) return false
+          mission.events.push(...events)
+          return true
+        }),
+      ),
+    read: (missionId, after) => Effect.sync(() => missions.get(missionId)?.events.slice(after) ?? []),
+    list: (prefix) =>
+      Effect.sync(() =>
+        [...missions].flatMap(([id, { events }]) => (id.startsWith(prefix) && events.length > 0 ? [id] : [])).reverse(),
+      ),
+    isOwned: (missionId) => Effect.sync(() => missions.get(missionId)?.owned ?? false),
+    putArtifact: (missionId, id, content) =>
+      Effect.sync(() => void artifacts.set(`${id}/${missionId}`, Uint8Array.from(content))),
+    getArtifact: (missionId, id) => Effect.sync(() => artifacts.get(`${id}/${missionId}`)?.slice()),
+  }
+}
+
+const memoryInbox = (): RuntimeBusDef => {
+  const inboxes = new Map<string, ReadonlyArray<Envelope>>()
+  return {
+    enqueue: (missionId, command) =>
+      Effect.sync(() => {
+        const inbox = inboxes.get(missionId) ?? []
+        inboxes.set(missionId, [...inbox, { id: inbox.length + 1, command }])
+      }),
+    inbox: (missionId, after) => Effect.sync(() => inboxes.get(missionId)?.slice(after) ?? []),
+  }
+}
+
+/** A store that lasts as long as its Layer. */
+export const inMemory: Layer.Layer<Capsule | RuntimeBus> = Layer.suspend(() =>
+  Layer.provideMerge(
+    Layer.effect(RuntimeBus, defineRuntimeBus(memoryInbox())),
+    Layer.effect(Capsule, defineCapsule(memoryCapsule())),
+  ),
+)

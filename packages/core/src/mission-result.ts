@@ -1,0 +1,64 @@
+import { Effect, type Schema } from "effect"
+import type { Usage } from "./budget.js"
+import { Capsule, type CapsuleError } from "./capsule.js"
+import { cancelled, foldMission, type MissionState, paused } from "./internal/mission-state.js"
+import type { CriterionResult, Evidence, Reason, Verdict } from "./verdict.js"
+
+/** `interrupted` is a mission that is not over and has lost its owner. */
+export type Status = Verdict["status"] | "queued" | "running" | "waiting" | "interrupted"
+
+/** Where a mission stands: a fold over its Capsule. */
+export interface MissionResult {
+  readonly id: string
+  readonly goal: string
+  readonly status: Status
+  readonly evidence: Evidence
+  readonly reason: Reason | null
+  /** The agent's own last words. They are a claim, and no part of the verdict. */
+  readonly summary: string
+  readonly criteria: ReadonlyArray<CriterionResult>
+  readonly notes: ReadonlyArray<string>
+  readonly usage: Usage
+  readonly createdAt: string
+  readonly runningMillis: number
+  readonly spec: Schema.Json
+  /** What the `open` and `close` steps returned, or `null` before they have. */
+  readonly opened: unknown
+  readonly closed: unknown
+}
+
+/** Returns nothing for an id that has no events. */
+export const readMission = Effect.fnUntraced(function* (
+  id: string,
+): Effect.fn.Return<MissionResult | undefined, CapsuleError, Capsule> {
+  const capsule = yield* Capsule
+  // In this order, a mission that closes in between is not taken for an interrupted one.
+  const owned = yield* capsule.isOwned(id)
+  const state = foldMission(yield* capsule.read(id))
+  return state.opening && resultOf(state, owned)
+})
+
+export const resultOf = (state: MissionState, owned: boolean): MissionResult => ({
+  id: state.opening?.missionId ?? "",
+  goal: state.opening?.data.goal ?? "",
+  ...standing(state, owned),
+  summary: state.summary,
+  criteria: state.criteria,
+  notes: (state.close && state.verdict?.notes) ?? [],
+  usage: state.usage,
+  createdAt: state.opening?.at ?? "",
+  runningMillis: state.millis,
+  spec: state.opening?.data.spec ?? null,
+  opened: state.baseline?.opened ?? null,
+  closed: state.close?.closed ?? null,
+})
+
+const standing = (state: MissionState, owned: boolean): Pick<MissionResult, "status" | "evidence" | "reason"> => {
+  const open = (status: Status, reason: Reason | null = null) => ({ status, evidence: "none" as const, reason })
+  if (state.close) return { status: state.close.status, evidence: state.close.evidence, reason: state.close.reason }
+  if (owned && !state.waiting) return open("running")
+  if (state.cancelled && !state.verdict) return open("cancelled", cancelled)
+  if (state.waiting) return open("waiting", state.waiting)
+  if (state.paused) return open("waiting", paused)
+  return open(state.lastActive === undefined ? "queued" : "interrupted")
+}

@@ -1,0 +1,127 @@
+import { Context, type Duration, Effect, Queue, Schema, Stream } from "effect"
+import { Capsule, type CapsuleError } from "./capsule.js"
+import { type CapsuleEvent, draft } from "./events.js"
+import { advance, foldMission } from "./internal/mission-state.js"
+
+/** Events out, commands in. */
+export interface RuntimeBus {
+  /** Every event after `after`, once and in order, with live text between. Ends when the mission has closed. */
+  events(missionId: string, after?: number): Stream.Stream<BusEvent, CapsuleError>
+  /** Returns once the command is stored. It applies once, whether or not the mission is being run. */
+  send(missionId: string, command: Command): Effect.Effect<void, RuntimeBusRefused | CapsuleError>
+  /** For the owner: tells watchers of a committed event or of live text. It never waits for them. */
+  publish(event: BusEvent): Effect.Effect<void>
+  /** For the owner: the commands with an id above `after`, in order. */
+  inbox(missionId: string, after: number): Effect.Effect<ReadonlyArray<Envelope>, CapsuleError>
+}
+
+export const RuntimeBus: Context.Service<RuntimeBus, RuntimeBus> = Context.Service("theseus/RuntimeBus")
+
+/** Text as the model writes it. It is not stored, and a slow watcher may miss some. */
+export interface TextDelta {
+  readonly type: "model.delta"
+  readonly missionId: string
+  readonly thread: string
+  readonly text: string
+}
+
+export type BusEvent = CapsuleEvent | TextDelta
+
+export type Command =
+  | { readonly type: "steer" | "answer"; readonly text: string }
+  | { readonly type: "pause" | "resume" | "cancel" | "approve" | "deny" }
+
+export interface Envelope {
+  readonly id: number
+  readonly command: Command
+}
+
+/** The mission does not exist, or is in no state to take the command. */
+export class RuntimeBusRefused extends Schema.TaggedError<RuntimeBusRefused>()("RuntimeBusRefused", {
+  message: Schema.String,
+}) {}
+
+/** What a transport provides: an inbox whose ids rise in the order of arrival. */
+export interface RuntimeBusDef extends Pick<RuntimeBus, "inbox"> {
+  enqueue(missionId: string, command: Command): Effect.Effect<void, CapsuleError>
+}
+
+/** How soon a command or an event from another process is noticed. */
+export const pollInterval: Duration.Input = "200 millis"
+
+/** Adds ordering and once-only delivery to a transport. Events always come from the Capsule. */
+export const defineRuntimeBus = Effect.fnUntraced(function* (
+  transport: RuntimeBusDef,
+): Effect.fn.Return<RuntimeBus, never, Capsule> {
+  const capsule = yield* Capsule
+  const watchers = new Map<string, Set<Queue.Queue<BusEvent>>>()
+
+  const watch = (missionId: string) =>
+    Effect.acquireRelease(
+      Effect.tap(Queue.sliding<BusEvent>(1024), (queue) =>
+        Effect.sync(() => watchers.set(missionId, (watchers.get(missionId) ?? new Set()).add(queue))),
+      ),
+      (queue) =>
+        Effect.sync(() => {
+          watchers.get(missionId)?.delete(queue)
+          if (watchers.get(missionId)?.size === 0) watchers.delete(missionId)
+        }),
+    )
+
+  const events = Effect.fnUntraced(function* (missionId: string, after = 0) {
+    const notices = yield* watch(missionId)
+    let state = foldMission([])
+
+    // A notice is used as it is when it comes next. After a gap, or a silence, the Capsule says what was missed.
+    const accept = Effect.fnUntraced(function* (notice: BusEvent | undefined) {
+      if (notice && !("seq" in notice)) return state.seq < after ? [] : [notice]
+      if (notice && notice.seq <= state.seq) return []
+      const fresh = notice?.seq === state.seq + 1 ? [notice] : yield* capsule.read(missionId, state.seq)
+      state = fresh.reduce(advance, state)
+      return fresh.filter(({ seq }) => seq > after)
+    })
+    const next = Effect.suspend(() =>
+      Queue.peek(notices).pipe(
+        Effect.timeoutOption(pollInterval),
+        Effect.andThen(Queue.clear(notices)),
+        Effect.flatMap((batch) => Effect.forEach(batch.length > 0 ? batch : [undefined], accept)),
+        Effect.map((batches) => batches.flat()),
+      ),
+    )
+    return Stream.concat(Stream.fromEffect(accept(undefined)), Stream.fromEffectRepeat(next)).pipe(
+      Stream.takeUntil(() => state.close !== undefined),
+      Stream.flattenIterable,
+    )
+  }, Stream.unwrap)
+
+  const recordForAbsentOwner = Effect.fnUntraced(
+    function* (missionId: string) {
+      if (yield* capsule.isOwned(missionId)) return
+      const owner = yield* capsule.claim(missionId)
+      const { lastCommand, close } = foldMission(yield* capsule.read(missionId))
+      const waiting = close ? [] : yield* transport.inbox(missionId, lastCommand)
+      yield* capsule.append(
+        owner,
+        waiting.map((envelope) => draft("mission.command", envelope)),
+      )
+    },
+    Effect.scoped,
+    Effect.catchTag("CapsuleOwned", () => Effect.void),
+  )
+
+  return {
+    events,
+    send: Effect.fnUntraced(function* (missionId, command) {
+      const { opening, close } = foldMission(yield* capsule.read(missionId))
+      if (!opening) return yield* new RuntimeBusRefused({ message: `There is no mission ${missionId}.` })
+      if (close) return yield* new RuntimeBusRefused({ message: `Mission ${missionId} has ended: ${close.status}.` })
+      yield* transport.enqueue(missionId, command)
+      yield* recordForAbsentOwner(missionId)
+    }),
+    publish: (event) =>
+      Effect.sync(() => {
+        for (const queue of watchers.get(event.missionId) ?? []) Queue.offerUnsafe(queue, event)
+      }),
+    inbox: (missionId, after) => transport.inbox(missionId, after),
+  }
+})

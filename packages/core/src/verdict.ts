@@ -1,0 +1,68 @@
+/** Weakest first. */
+export const evidenceLevels = ["none", "preserved", "judged", "tested", "checked"] as const
+
+export type Evidence = (typeof evidenceLevels)[number]
+
+/** A done criterion, as it is frozen when the mission opens. */
+export interface Criterion {
+  readonly name: string
+  readonly kind: string
+}
+
+export type Outcome = "pass" | "fail" | "flaky"
+
+export interface CriterionResult extends Criterion {
+  /** `null` where the criterion has not been run. */
+  readonly before: Outcome | null
+  readonly after: Outcome | null
+  readonly detail: string
+}
+
+export interface Reason {
+  readonly kind: string
+  readonly message: string
+}
+
+export interface Verdict {
+  readonly status: "done" | "failed" | "unverified" | "cancelled"
+  readonly evidence: Evidence
+  /** `null` only for `done`. */
+  readonly reason: Reason | null
+  readonly criteria: ReadonlyArray<CriterionResult>
+  /** What a person should know before relying on it, such as what the evidence does not prove. */
+  readonly notes?: ReadonlyArray<string>
+  /** What the agent may be told about a verdict that it could improve on. */
+  readonly feedback?: string
+  /** Sends the agent back to work with this message, in the same conversation. */
+  readonly retry?: string
+}
+
+export const isAtLeast = (evidence: Evidence, required: Evidence): boolean =>
+  evidenceLevels.indexOf(evidence) >= evidenceLevels.indexOf(required)
+
+const meaning: Record<Evidence, string> = {
+  none: "nothing shows that the goal was met",
+  preserved: "the checks passed before the work too, so they show only that it broke nothing they cover",
+  judged: "a second model found the criteria met, which is an opinion and not a test",
+  tested: "the change does what its own tests say, which does not show that it meets the goal",
+  checked: "a check went from failing to passing, which proves only what that check covers",
+}
+
+/** The verdict on criteria that have all been run. `evidence` is what they show if every one passes. */
+export const decide = (criteria: ReadonlyArray<CriterionResult>, evidence: Evidence, required: Evidence): Verdict => {
+  const failing = criteria.filter(({ after }) => after !== "pass")
+  if (failing.length > 0) {
+    const details = failing.map(({ name, detail }) => `Still failing: ${name}\n${detail}`.trim())
+    return {
+      status: "failed",
+      evidence: "none",
+      reason: { kind: "criteria", message: `Still failing: ${failing.map(({ name }) => name).join(", ")}` },
+      criteria,
+      feedback: `The done criteria were run on your work, and it is not done.\n\n${details.join("\n\n")}`,
+    }
+  }
+  const note = `Evidence is "${evidence}": ${meaning[evidence]}.`
+  if (isAtLeast(evidence, required)) return { status: "done", evidence, reason: null, criteria, notes: [note] }
+  const message = `${note} This mission requires "${required}".`
+  return { status: "unverified", evidence, reason: { kind: "evidence", message }, criteria }
+}
