@@ -1,0 +1,56 @@
+import { Effect } from "effect"
+import { Migrator, SqlClient, type SqlError } from "effect/sql"
+import { CapsuleUnavailable } from "theseus-missions"
+
+const statements = (...ddl: ReadonlyArray<string>) =>
+  SqlClient.SqlClient.use((sql) => Effect.forEach(ddl, (statement) => sql.unsafe(statement), { discard: true }))
+
+/** Only ever add to this. The highest number is the format's version. */
+const migrations = {
+  "1_capsule": statements(
+    `CREATE TABLE missions (
+      number INTEGER PRIMARY KEY,
+      id TEXT NOT NULL UNIQUE,
+      epoch INTEGER NOT NULL,
+      owner TEXT
+    )`,
+    `CREATE TABLE events (
+      mission_id TEXT NOT NULL,
+      seq INTEGER NOT NULL,
+      at TEXT NOT NULL,
+      thread TEXT NOT NULL,
+      type TEXT NOT NULL,
+      data TEXT NOT NULL,
+      hash TEXT NOT NULL,
+      PRIMARY KEY (mission_id, seq)
+    )`,
+    `CREATE TABLE artifacts (
+      mission_id TEXT NOT NULL,
+      id TEXT NOT NULL,
+      content BLOB NOT NULL,
+      PRIMARY KEY (mission_id, id)
+    )`,
+    "CREATE TABLE commands (id INTEGER PRIMARY KEY AUTOINCREMENT, mission_id TEXT NOT NULL, command TEXT NOT NULL)",
+    "CREATE INDEX commands_by_mission ON commands (mission_id, id)",
+  ),
+}
+
+const latest = Object.keys(migrations).length
+
+export const migrate: Effect.Effect<
+  void,
+  CapsuleUnavailable | Migrator.MigrationError | SqlError.SqlError,
+  SqlClient.SqlClient
+> = Effect.gen(function* () {
+  const sql = yield* SqlClient.SqlClient
+  // Looking first keeps a reader from waiting for the write lock. With no table yet, there is nothing to find.
+  const [found] = yield* sql<{ version: number | null }>`SELECT max(migration_id) AS version FROM migrations`.pipe(
+    Effect.orElseSucceed(() => []),
+  )
+  const version = found?.version ?? 0
+  if (version > latest) {
+    const message = `it has format ${version}, and this Theseus knows formats up to ${latest}. Upgrade Theseus`
+    return yield* new CapsuleUnavailable({ message })
+  }
+  if (version < latest) yield* Migrator.make({})({ loader: Migrator.fromRecord(migrations), table: "migrations" })
+})

@@ -1,0 +1,36 @@
+import { mkdirSync, realpathSync } from "node:fs"
+import { dirname } from "node:path"
+import { SqliteClient } from "@effect/sql-sqlite-bun"
+import { Context, Effect, Layer } from "effect"
+import { Reactivity } from "effect/reactivity"
+import { SqlClient, SqlError } from "effect/sql"
+import { Capsule, CapsuleUnavailable, defineCapsule, defineRuntimeBus, RuntimeBus } from "theseus-missions"
+import { migrate } from "./migrations.js"
+import { lockFilePresence } from "./presence.js"
+import { type Explain, sqlCapsule, sqlInbox } from "./sql-backend.js"
+
+/** The Capsule and the RuntimeBus in one SQLite file, which any number of processes on this machine may share. */
+export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule | RuntimeBus, CapsuleUnavailable> => {
+  const unavailable = (error: unknown) =>
+    new CapsuleUnavailable({ message: `The store at ${path} cannot be used: ${rootCause(error)}.` })
+  const explain: Explain = (query) =>
+    Effect.mapError(query, (error) => (SqlError.isSqlError(error) ? unavailable(error) : error))
+
+  return Effect.gen(function* () {
+    yield* Effect.try(() => mkdirSync(dirname(path), { recursive: true }))
+    const sql = yield* SqliteClient.make({ filename: path, busyTimeout: "30 seconds" })
+    yield* sql`PRAGMA synchronous = FULL`
+    yield* Effect.provideService(migrate, SqlClient.SqlClient, sql)
+
+    // Every name for the file must lead to the same locks.
+    const presence = yield* lockFilePresence(`${yield* Effect.try(() => realpathSync(path))}-owners`)
+    const capsule = yield* defineCapsule(sqlCapsule(sql, presence, explain))
+    const bus = yield* Effect.provideService(defineRuntimeBus(sqlInbox(sql, explain)), Capsule, capsule)
+    return Context.make(Capsule, capsule).pipe(Context.add(RuntimeBus, bus))
+  }).pipe(Effect.mapError(unavailable), Layer.effectContext, Layer.provide(Reactivity.layer))
+}
+
+const rootCause = (error: unknown): string => {
+  if (!(error instanceof Error)) return String(error)
+  return error.cause === undefined ? error.message : rootCause(error.cause)
+}
