@@ -1,0 +1,84 @@
+import type { Effect } from "effect"
+import type { Runner } from "../runners/runner.js"
+
+/** One tree of a repository. Paths are from its root, with `/`, and the root folder is "". */
+export interface Files {
+  readonly paths: ReadonlySet<string>
+  readonly read: (path: string) => Effect.Effect<string | undefined>
+}
+
+/** A shell command, and the folder that it runs in. */
+export interface Invocation {
+  readonly command: string
+  readonly folder: string
+}
+
+/** All that Theseus knows of one language or build tool. Every field is optional. */
+export interface Language {
+  /** Globs for tests, snapshots and fixtures. The base's are put back, and new ones are kept. */
+  readonly tests?: ReadonlyArray<string>
+  /** Globs for runner and package-manager configuration. The base's is put back, and new files are removed. */
+  readonly configuration?: ReadonlyArray<string>
+  /** Files that are part source and part yardstick. These come before `tests` and `configuration`. */
+  readonly mixed?: ReadonlyArray<MixedFiles>
+  /** What a simple command runs in turn, such as a package script, and the files that only define those. */
+  readonly expand?: (
+    words: ReadonlyArray<string>,
+    folder: string,
+    files: Files,
+  ) => Effect.Effect<{ readonly runs: ReadonlyArray<Invocation>; readonly files: ReadonlyArray<string> } | undefined>
+  readonly runners?: ReadonlyArray<Runner>
+  /** The usual test command for a folder, if it is this language's. `carried` are the ignored folders that come along. */
+  readonly testCommand?: (
+    folder: string,
+    files: Files,
+    carried: ReadonlyArray<string>,
+  ) => Effect.Effect<string | undefined>
+  readonly dependencies?: Dependencies
+  /** Ignored folders that are carried into each checkout. */
+  readonly carried?: Carried
+  /** gitignore lines for what merely running the code leaves behind. It never enters a commit. */
+  readonly litter?: ReadonlyArray<string>
+  /** What the sandbox must show for this language's tools to work. Absolute paths, which need not exist. */
+  readonly folders?: (home: string, env: Readonly<Record<string, string>>) => ToolFolders
+}
+
+export interface MixedFiles {
+  readonly globs: ReadonlyArray<string>
+  /** `tests` are the agent's to add. New `configuration` is taken out again. */
+  readonly holds: "tests" | "configuration"
+  /**
+   * `source` with the yardstick parts of `yardstick`, which is "" for a file that the other tree lacks.
+   * It returns `source` itself when those parts are the same already, and never throws.
+   */
+  readonly graft: (source: string, yardstick: string) => string
+}
+
+export interface Dependencies {
+  /** Manifests and lockfiles. */
+  readonly globs: ReadonlyArray<string>
+  /** Equal for two versions of a file when they ask for the same dependencies. A missing file is "". */
+  readonly fingerprint: (path: string, content: string) => string
+  /** The frozen install, with scripts off, that covers the folder of a changed file. Nothing when there is none. */
+  readonly install: (
+    folder: string,
+    files: Files,
+    carried: ReadonlyArray<string>,
+  ) => Effect.Effect<Invocation | undefined>
+}
+
+export interface Carried {
+  /** Whether an ignored folder is one, from its name and the names in it. */
+  readonly matches: (name: string, entries: ReadonlyArray<string>) => boolean
+  /** Globs, from that folder, for text files that may hold the repository's absolute path. */
+  readonly pathHolders: ReadonlyArray<string>
+}
+
+export interface ToolFolders {
+  /** Shown read-only. */
+  readonly toolchains?: ReadonlyArray<string>
+  /** Downloaded packages. Shown with private writes, or read-only where there are no overlays. */
+  readonly packages?: ReadonlyArray<string>
+  /** Shown with private writes, or left out where there are no overlays, since their tools must write to them. */
+  readonly caches?: ReadonlyArray<string>
+}
