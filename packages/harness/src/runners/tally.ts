@@ -1,0 +1,54 @@
+import type { TestReport } from "./runner.js"
+
+/** A report that is still being read. */
+export interface Tally {
+  passed: number
+  failed: number
+  readonly passedNames: Array<string>
+  readonly failedNames: Array<string>
+  readonly broken: Array<string>
+  readonly hollow: Array<string>
+}
+
+export const emptyTally = (): Tally => ({
+  passed: 0,
+  failed: 0,
+  passedNames: [],
+  failedNames: [],
+  broken: [],
+  hollow: [],
+})
+
+export const addName = (tally: Tally, name: string, passed: boolean): void => {
+  const names = passed ? tally.passedNames : tally.failedNames
+  names.push(name)
+}
+
+/** For a run that printed no totals, or whose totals were cut off. */
+export const countedByName = (tally: Tally): Tally => ({
+  ...tally,
+  passed: tally.passedNames.length,
+  failed: tally.failedNames.length,
+})
+
+/** The number before a word in totals such as "1 failed, 2 passed". */
+export const countOf = (totals: string, word: string): number =>
+  Number(new RegExp(`\\b(\\d+) ${word}\\b`).exec(totals)?.[1] ?? 0)
+
+export const sum = (reports: ReadonlyArray<TestReport>): TestReport | undefined =>
+  reports.length === 0
+    ? undefined
+    : {
+        passed: reports.reduce((total, report) => total + report.passed, 0),
+        failed: reports.reduce((total, report) => total + report.failed, 0),
+        passedNames: reports.flatMap((report) => report.passedNames),
+        failedNames: reports.flatMap((report) => report.failedNames),
+        broken: [...new Set(reports.flatMap((report) => report.broken))],
+        hollow: [...new Set(reports.flatMap((report) => report.hollow))],
+      }
+
+/** No runner writes a line this long itself, and the cut bounds what a pattern can spend on one. */
+const longestLine = 2000
+
+export const linesOf = (output: string): ReadonlyArray<string> =>
+  output.split("\n").map((line) => line.slice(0, longestLine).trimEnd())
