@@ -1,0 +1,87 @@
+import type { Layer } from "effect"
+import type OpenAI from "openai"
+import type { LLMProvider, ModelRequest, ToolCall } from "theseus-missions"
+import { readChunks } from "./compat-chunks.js"
+import type { ClientOptions } from "./connection.js"
+import type { ModelConfigError } from "./endpoint.js"
+import { parametersOf, resultText, toTurns } from "./history.js"
+import { openaiClient } from "./openai-client.js"
+import { isBlank, type Part } from "./parts.js"
+import { type ModelOptions, providerLayer, type ReplyStream } from "./provider.js"
+
+type Body = OpenAI.ChatCompletionCreateParamsStreaming
+type ChatMessage = OpenAI.ChatCompletionMessageParam
+
+/** Any server that speaks Chat Completions. Reads `THESEUS_BASE_URL` and, if it is set, `THESEUS_API_KEY`. */
+export const compat = (options: ModelOptions): Layer.Layer<LLMProvider, ModelConfigError> =>
+  chatCompletions(options, "compat")
+
+export const ollama = (options: ModelOptions): Layer.Layer<LLMProvider, ModelConfigError> =>
+  chatCompletions(options, "ollama", "http://127.0.0.1:11434/v1")
+
+const chatCompletions = (options: ModelOptions, name: string, url?: string) =>
+  providerLayer(options, {
+    name,
+    endpoint: {
+      keyVariable: "THESEUS_API_KEY",
+      keyRequired: false,
+      urlVariable: "THESEUS_BASE_URL",
+      ...(url && { url }),
+    },
+    // A model on a CPU says nothing while it reads the prompt.
+    idleTimeout: "30 minutes",
+    encode: (request) => compatRequest(request, options, name),
+    stream,
+  })
+
+export const compatRequest = (
+  { system, messages, tools }: ModelRequest,
+  options: ModelOptions,
+  name = "compat",
+): Body => ({
+  model: options.model,
+  stream: true,
+  stream_options: { include_usage: true },
+  ...(options.maxOutputTokens !== undefined && { max_tokens: options.maxOutputTokens }),
+  ...(tools.length > 0 && {
+    tools: tools.map((tool) => ({
+      type: "function",
+      function: { name: tool.name, description: tool.description, parameters: parametersOf(tool) },
+    })),
+  }),
+  messages: [
+    ...(isBlank(system) ? [] : [{ role: "system", content: system } as const]),
+    // A server's own ids go back as they are, since some models read the tool's name from them.
+    ...toTurns(messages, `${name}/${options.model}`, /\S/).map((turn): ChatMessage => {
+      if (turn.role === "assistant") return assistantMessage(turn.parts)
+      if (turn.role === "user") return { role: "user", content: turn.text }
+      return { role: "tool", tool_call_id: turn.callId, content: resultText(turn) }
+    }),
+  ],
+})
+
+const assistantMessage = (parts: ReadonlyArray<Part<ToolCall>>): ChatMessage => {
+  const message: OpenAI.ChatCompletionAssistantMessageParam = { role: "assistant", content: null }
+  for (const part of parts) {
+    if (part.type === "sealed") {
+      Object.assign(message, part.value)
+    } else if (part.type === "text") {
+      message.content = part.text
+    } else {
+      const { id, name, input } = part.call
+      message.tool_calls ??= []
+      message.tool_calls.push({
+        ...part.extra,
+        id,
+        type: "function",
+        function: { name, arguments: JSON.stringify(input) },
+      })
+    }
+  }
+  return message
+}
+
+async function* stream(body: Body, options: ClientOptions): ReplyStream {
+  const client = await openaiClient(options)
+  return yield* readChunks(await client.chat.completions.create(body))
+}

@@ -1,0 +1,6 @@
+export { anthropic } from "./anthropic.js"
+export { compat } from "./compat.js"
+export { ModelConfigError } from "./endpoint.js"
+export { defaultModelRef, modelFromRef } from "./model-ref.js"
+export { openai } from "./openai.js"
+export type { ModelOptions } from "./provider.js"
