@@ -54,7 +54,9 @@ export const classify = (thrown: unknown, now: number): Fault => {
 const connectionFault = (thrown: unknown): Fault => {
   const cause = field(thrown, "cause")
   if (cause instanceof Error && cause !== thrown) return connectionFault(cause)
-  const detail = [field(thrown, "code"), field(thrown, "message") ?? thrown].filter(Boolean).join(": ")
+  const code = String(field(thrown, "code") ?? "")
+  const message = String(field(thrown, "message") ?? thrown)
+  const detail = message.includes(code) ? message : `${code}: ${message}`
   return new Fault({ kind: unreachable.test(detail) ? "unreachable" : "transient", detail })
 }
 
