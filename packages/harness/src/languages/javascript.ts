@@ -1,8 +1,12 @@
 import { Effect } from "effect"
+import { bunTest } from "../runners/bun-test.js"
+import { jest } from "../runners/jest.js"
 import { nodeTest } from "../runners/node-test.js"
+import { vitest } from "../runners/vitest.js"
+import { fixtureFolders } from "./conventions.js"
 import { expandJavaScript } from "./javascript-commands.js"
 import type { Files, Language } from "./language.js"
-import { asTable, canonical, fingerprintOf, parseJson, type Table } from "./manifest.js"
+import { asTable, canonical, fingerprintOf, graftJson, parseJson, type Table } from "./manifest.js"
 import { nearest, pathsUnder, resolve } from "./paths.js"
 import { graftSections, sectionsAt } from "./sections.js"
 
@@ -26,16 +30,6 @@ const lockfiles = {
   "bun.lockb": "bun",
   "package-lock.json": "npm",
   "npm-shrinkwrap.json": "npm",
-}
-
-const graftPackage = (source: string, yardstick: string): string => {
-  const [ours, theirs] = [parseJson(source), parseJson(yardstick)]
-  if (!ours) return yardstick || source
-  if (!theirs) return source
-  // Compared as written, since the order of a runner's keys can matter.
-  if (yardstickKeys.every((key) => JSON.stringify(ours[key]) === JSON.stringify(theirs[key]))) return source
-  const restored = Object.fromEntries(yardstickKeys.map((key) => [key, theirs[key]]))
-  return `${JSON.stringify({ ...ours, ...restored }, null, /^[ \t]+/m.exec(source)?.[0] ?? 2)}\n`
 }
 
 const yamlSections = sectionsAt(/^["']?([\w-]+)["']?[ \t]*:/gm)
@@ -74,7 +68,7 @@ export const javascript: Language = {
     "**/{test,test-*,*-test}.{js,cjs,mjs}",
     `{test,tests}.${code}`,
     `**/spec/**/*Spec.${code}`,
-    "**/{__tests__,__snapshots__,__fixtures__}/**",
+    "**/{__tests__,__snapshots__}/**",
     "**/*.{test,spec}.*.snapshot",
   ],
   configuration: [
@@ -93,7 +87,7 @@ export const javascript: Language = {
     "**/patches/*.patch",
   ],
   mixed: [
-    { globs: ["**/package.json"], holds: "configuration", graft: graftPackage },
+    { globs: ["**/package.json"], except: fixtureFolders, holds: "configuration", graft: graftJson(yardstickKeys) },
     {
       globs: ["**/pnpm-workspace.yaml"],
       holds: "configuration",
@@ -101,7 +95,7 @@ export const javascript: Language = {
     },
   ],
   expand: expandJavaScript,
-  runners: [nodeTest],
+  runners: [nodeTest, bunTest, jest, vitest],
   testCommand: Effect.fnUntraced(function* (folder: string, files: Files) {
     const manifest = parseJson((yield* files.read(resolve(folder, "package.json"))) ?? "") ?? {}
     const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifest.packageManager))?.[1]

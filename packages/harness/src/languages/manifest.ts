@@ -1,5 +1,6 @@
 import { Predicate, Result } from "effect"
 import { Jsonc, Toml } from "effect/encoding"
+import type { MixedFiles } from "./language.js"
 
 export type Table = Readonly<Record<string, unknown>>
 
@@ -36,3 +37,67 @@ export const fingerprintOf = (table: Table, keys: ReadonlyArray<string>): string
     .map((key) => [key, canonical(valueAt(table, key))])
     .flatMap(([key, value]) => (value === "" ? [] : [`${key}=${value}`]))
     .join("\n")
+
+const withValue = (table: Table, [key = "", ...rest]: ReadonlyArray<string>, value: unknown): Table => {
+  const { [key]: old, ...others } = table
+  const part = rest.length === 0 ? value : withValue(asTable(old), rest, value)
+  const isEmptied = rest.length > 0 && Object.keys(asTable(part)).length === 0
+  return part === undefined || isEmptied ? others : { ...table, [key]: part }
+}
+
+const graftKeys =
+  (parse: (text: string) => Table | undefined, print: (table: Table, source: string) => string) =>
+  (keys: ReadonlyArray<string>) =>
+  (source: string, yardstick: string): string => {
+    const [ours, theirs] = [parse(source), parse(yardstick)]
+    // The tool may accept what this parser does not, so nothing of such a file can be trusted.
+    if (!ours) return yardstick || source
+    if (!theirs) return source
+    // Not `canonical`: to a runner, the order of keys can matter, and an empty list is not an absent one.
+    const changed = keys.filter((key) => inline(valueAt(ours, key)) !== inline(valueAt(theirs, key)))
+    if (changed.length === 0) return source
+    return print(
+      changed.reduce((table, key) => withValue(table, key.split("."), valueAt(theirs, key)), ours),
+      source,
+    )
+  }
+
+const tomlKey = (key: string): string => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key))
+const assignment = ([key, value]: readonly [string, unknown]): string => `${tomlKey(key)} = ${inline(value)}`
+
+const inline = (value: unknown): string => {
+  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`
+  if (value instanceof Date) return value.toISOString()
+  if (Predicate.isObject(value)) return `{ ${Object.entries(value).map(assignment).join(", ")} }`
+  return typeof value === "string" ? JSON.stringify(value) : String(value)
+}
+
+const printToml = (table: Table, name: string): string => {
+  const isTable = ([, value]: readonly [string, unknown]) => Predicate.isObject(value) && !(value instanceof Date)
+  const values = Object.entries(table).filter((entry) => !isTable(entry))
+  const tables = Object.entries(table).filter(isTable)
+  return [
+    ...(name === "" ? [] : [`\n[${name}]\n`]),
+    ...values.map((entry) => `${assignment(entry)}\n`),
+    ...tables.map(([key, value]) => printToml(asTable(value), name === "" ? tomlKey(key) : `${name}.${tomlKey(key)}`)),
+  ].join("")
+}
+
+type GraftOfKeys = (keys: ReadonlyArray<string>) => MixedFiles["graft"]
+
+export const graftJson: GraftOfKeys = graftKeys(
+  parseJson,
+  (table, source) => `${JSON.stringify(table, null, /^[ \t]+/m.exec(source)?.[0] ?? 2)}\n`,
+)
+
+/** By value rather than by section, since TOML has several ways to write one key. */
+export const graftToml: GraftOfKeys = graftKeys(parseToml, (table) => printToml(table, ""))
+
+/** A fingerprint of a TOML lockfile's packages, less the versions of the repository's own. */
+export const lockedTomlPackages = (lock: Table, isOwn: (entry: Table) => boolean): string =>
+  canonical(
+    [lock.package ?? []]
+      .flat()
+      .map(asTable)
+      .map((entry) => (isOwn(entry) ? { ...entry, version: undefined } : entry)),
+  )

@@ -10,7 +10,6 @@ interface Result {
 }
 
 interface Totals {
-  readonly suites: number
   readonly passed: number
   readonly failed: number
 }
@@ -18,9 +17,9 @@ interface Totals {
 const totalsAt = (lines: ReadonlyArray<string>, index: number, mark: string): Totals | undefined => {
   if (!lines[index]?.startsWith(`${mark} tests `)) return undefined
   const block = lines.slice(index + 1, index + 5).join("\n")
-  const found = /^. suites (\d+)\n. pass (\d+)\n. fail (\d+)\n. cancelled (\d+)$/.exec(block)
+  const found = /^. suites \d+\n. pass (\d+)\n. fail (\d+)\n. cancelled (\d+)$/.exec(block)
   if (!found) return undefined
-  return { suites: Number(found[1]), passed: Number(found[2]), failed: Number(found[3]) + Number(found[4]) }
+  return { passed: Number(found[1]), failed: Number(found[2]) + Number(found[3]) }
 }
 
 /** Node reports a file in place of its tests when it ran none, and only the name tells it from a test. */
@@ -32,15 +31,16 @@ const isFile = ({ path: [name = "", child], kind }: Result): boolean =>
 
 const report = (results: ReadonlyArray<Result>, totals: Totals | undefined): TestReport => {
   const tally = emptyTally()
-  const parentsAreTests = results.filter(({ kind }) => kind === "parent").length > (totals?.suites ?? Infinity)
+  const plainTests = results.filter(({ kind }) => kind === "test").length
+  const parentsAreTests = totals !== undefined && plainTests < totals.passed + totals.failed
   let failedFiles = 0
   for (const result of results) {
     const name = result.path.join(" > ")
     if (isFile(result)) {
-      if (result.passed) tally.hollow.push(name)
-      else failedFiles++
-    }
-    if (result.kind === "test" ? !isFile(result) : result.kind === "parent" && parentsAreTests) {
+      const files = result.passed ? tally.hollow : tally.broken
+      files.push(name)
+      if (!result.passed) failedFiles++
+    } else if (result.kind === "test" || (result.kind === "parent" && parentsAreTests)) {
       addName(tally, name, result.passed)
     } else if (!result.passed && !result.throughChildren) tally.broken.push(name)
   }

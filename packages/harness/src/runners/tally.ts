@@ -52,3 +52,22 @@ const longestLine = 2000
 
 export const linesOf = (output: string): ReadonlyArray<string> =>
   output.split("\n").map((line) => line.slice(0, longestLine).trimEnd())
+
+export interface Run {
+  readonly lines: ReadonlyArray<string>
+  /** The line that ended the run. What follows the last such line is a run without one. */
+  readonly end: string | undefined
+}
+
+/** Cuts the output after each line that `end` matches, reads each part, and adds them up. */
+export const readRuns = (
+  output: string,
+  end: RegExp,
+  read: (run: Run) => TestReport | undefined,
+): TestReport | undefined => {
+  const lines = linesOf(output)
+  const ends = [...lines.keys().filter((index) => end.test(lines[index] ?? "")), lines.length]
+  return sum(
+    ends.flatMap((last, at) => read({ lines: lines.slice((ends[at - 1] ?? -1) + 1, last), end: lines[last] }) ?? []),
+  )
+}

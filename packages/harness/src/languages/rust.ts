@@ -1,0 +1,70 @@
+import { Effect } from "effect"
+import { cargoTest } from "../runners/cargo-test.js"
+import { fixtureFolders } from "./conventions.js"
+import type { Language } from "./language.js"
+import { fingerprintOf, graftToml, lockedTomlPackages, parseToml } from "./manifest.js"
+import { nearest, resolve } from "./paths.js"
+import { graftRustTests } from "./rust-tests.js"
+
+const testFiles = ["**/{tests,*_tests}.rs", "**/{tests,testdata}/**/*.rs"]
+
+const yardstickKeys = [
+  ...["test", "package.autotests", "lib.test", "lib.doctest", "lib.harness", "profile.test", "profile.dev"],
+  ...["lints", "workspace.lints", "workspace.default-members", "workspace.exclude"],
+]
+
+const dependencyKeys = [
+  ...["dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies", "patch", "replace"],
+]
+
+export const rust: Language = {
+  tests: testFiles,
+  configuration: [
+    "**/.cargo/config{,.toml}",
+    "**/.config/nextest.toml",
+    "**/rust-toolchain{,.toml}",
+    "**/{,.}{clippy,rustfmt}.toml",
+  ],
+  mixed: [
+    { globs: ["**/*.rs"], except: testFiles, holds: "tests", graft: graftRustTests },
+    { globs: ["**/Cargo.toml"], except: fixtureFolders, holds: "configuration", graft: graftToml(yardstickKeys) },
+  ],
+  runners: [cargoTest],
+  testCommand: Effect.fnUntraced(function* (folder, files) {
+    const manifest = yield* files.read(resolve(folder, "Cargo.toml"))
+    if (manifest === undefined) return undefined
+    return parseToml(manifest)?.workspace ? "cargo test --workspace" : "cargo test"
+  }),
+  dependencies: {
+    globs: ["**/Cargo.{toml,lock}"],
+    fingerprint: (path, content) => {
+      const table = parseToml(content)
+      if (!table) return content
+      if (path.endsWith(".toml")) return fingerprintOf(table, dependencyKeys)
+      return lockedTomlPackages(table, ({ source }) => source === undefined)
+    },
+    install: (folder, files) =>
+      Effect.sync(() => {
+        const root = nearest(folder, ["Cargo.lock"], files)
+        // A library often commits no lockfile, and nothing stale is carried that could stand in for one.
+        return root === undefined
+          ? { command: "cargo fetch", folder }
+          : { command: "cargo fetch --locked", folder: root }
+      }),
+  },
+  // Not all of `target/`, which is also a name for a module.
+  litter: [
+    "**/target/debug/",
+    "**/target/release/",
+    "**/target/tmp/",
+    "**/target/CACHEDIR.TAG",
+    "**/target/.rust*_*.json",
+  ],
+  folders: (home, env) => {
+    const cargo = env.CARGO_HOME ?? `${home}/.cargo`
+    return {
+      toolchains: [env.RUSTUP_HOME ?? `${home}/.rustup`, `${cargo}/bin`],
+      packages: [`${cargo}/registry`, `${cargo}/git`],
+    }
+  },
+}
