@@ -1,0 +1,26 @@
+import { posix } from "node:path"
+import { Glob, RegExp as Patterns } from "effect"
+
+/** Whether `path` is `folder` or lies in it. Both are absolute, or both are relative to one root, which is "". */
+export const isWithin = (folder: string, path: string): boolean =>
+  folder === "" || path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`)
+
+export const matcher = (globs: ReadonlyArray<string>): ((path: string) => boolean) => {
+  const compiled = globs.map((glob) => Glob.make(glob, { dot: true }))
+  return (path) => compiled.some((glob) => Glob.match(glob, path))
+}
+
+/**
+ * Globs as people mean them: a folder stands for all that it holds, a bare name is found at any depth, and a path may
+ * be from the mission's folder or from the root.
+ */
+export const userGlobs = (globs: ReadonlyArray<string>, folder: string): ReadonlyArray<string> =>
+  globs.flatMap((written) => {
+    const glob = written.replace(/\/+$/, "")
+    const forms = glob.includes("/") ? [posix.join(Glob.escape(folder), glob), posix.join(".", glob)] : [`**/${glob}`]
+    return forms.map((form) => form.replace(/^\//, "")).flatMap((form) => [form, `${form}/**`])
+  })
+
+/** `text` with each mention of the folder `from` changed to `to`. A longer name that only starts the same is left. */
+export const relocated = (text: string, from: string, to: string): string =>
+  text.replace(new RegExp(`${Patterns.escape(to)}|(?<![\\w.-])${Patterns.escape(from)}(?![\\w.-])`, "g"), () => to)

@@ -1,0 +1,79 @@
+import { Effect, FileSystem, Schema } from "effect"
+import { defineTool } from "theseus-missions"
+import type { Checkout } from "../workspace/checkout.js"
+import { type BuiltIn, PathInput } from "./built-in.js"
+import { locateWritable, readBytes } from "./locate.js"
+import { explained, failure, ToolFailure } from "./tool-failure.js"
+
+const Input = Schema.Struct({
+  path: PathInput,
+  old_text: Schema.String.annotate({ description: "Copied exactly from the file, with its indentation" }),
+  new_text: Schema.String,
+  replace_all: Schema.optionalKey(Schema.Boolean),
+})
+
+export const editFile = (checkout: Checkout): BuiltIn =>
+  defineTool({
+    name: "edit_file",
+    description:
+      "Replace old_text with new_text in a file. Read the file first. old_text must occur exactly once, unless replace_all is true.",
+    input: Input,
+    failure: ToolFailure,
+    meta: { capabilities: ["fs.write"] },
+    execute: (input) => explained(edit(checkout, input), input),
+  })
+
+// Everything here is a string of one character a byte, so that no byte outside the edit is ever decoded.
+const asBytes = (text: string) => Buffer.from(text.replaceAll("\r\n", "\n")).toString("latin1")
+
+const edit = Effect.fnUntraced(function* (checkout: Checkout, input: typeof Input.Type) {
+  const { path } = input
+  const [from, to] = [asBytes(input.old_text), asBytes(input.new_text)]
+  if (from === "")
+    return yield* failure("old_text is empty. Give the text to replace, or use write_file for a whole file.")
+  if (from === to) return yield* failure("old_text and new_text are the same, so nothing would change.")
+
+  const located = yield* locateWritable(checkout, path)
+  const file = (yield* readBytes(located, path)).toString("latin1")
+  const plain = file.replaceAll("\r\n", "\n")
+  const places: Array<number> = []
+  for (let at = plain.indexOf(from); at >= 0; at = plain.indexOf(from, at + from.length)) places.push(at)
+
+  if (places.length === 0) {
+    const advice = input.old_text.includes("\uFFFD")
+      ? "Leave out the \uFFFD, which stands for a byte that is not UTF-8."
+      : "Read the file, and copy the text exactly."
+    return yield* failure(`old_text is not in ${path}. ${advice}`)
+  }
+  if (places.length > 1 && !input.replace_all) {
+    return yield* failure(
+      `old_text is in ${path} ${places.length} times. Include more of the lines around it, or set replace_all.`,
+    )
+  }
+  yield* (yield* FileSystem.FileSystem).writeFile(located.real, Buffer.from(splice(file, places, from, to), "latin1"))
+  return places.length === 1 ? `Edited ${path}.` : `Edited ${path} in ${places.length} places.`
+})
+
+/** `places` count a CRLF as one character. Only what differs is replaced, so lines given as context keep their endings. */
+const splice = (file: string, places: ReadonlyArray<number>, from: string, to: string): string => {
+  const shorter = Math.min(from.length, to.length)
+  let head = 0
+  while (head < shorter && from[head] === to[head]) head++
+  let tail = 0
+  while (tail < shorter - head && from.at(-1 - tail) === to.at(-1 - tail)) tail++
+
+  let [counted, offset] = [0, 0]
+  const seek = (place: number) => {
+    for (; counted < place; counted++) offset += file.startsWith("\r\n", offset) ? 2 : 1
+    return offset
+  }
+  let [result, copied] = ["", 0]
+  for (const place of places) {
+    const start = seek(place + head)
+    const nextBreak = file.indexOf("\n", start)
+    const ending = file[(nextBreak >= 0 ? nextBreak : file.lastIndexOf("\n")) - 1] === "\r" ? "\r\n" : "\n"
+    result += file.slice(copied, start) + to.slice(head, to.length - tail).replaceAll("\n", ending)
+    copied = seek(place + from.length - tail)
+  }
+  return result + file.slice(copied)
+}

@@ -1,0 +1,85 @@
+import { basename, dirname, relative } from "node:path"
+import { Effect, Fiber, FileSystem, Schema, Stream } from "effect"
+import { ChildProcess } from "effect/process"
+import { defineTool } from "theseus-missions"
+import { matcher } from "../paths.js"
+import type { Checkout } from "../workspace/checkout.js"
+import { Workspace } from "../workspace/workspace.js"
+import type { BuiltIn } from "./built-in.js"
+import { locate } from "./locate.js"
+import { explained, failure, ToolFailure } from "./tool-failure.js"
+
+const Where = Schema.optionalKey(
+  Schema.String.annotate({ description: "Where to look. By default, the working folder" }),
+)
+const meta = { mutation: "readonly", capabilities: ["fs.read"] } as const
+const mostLines = 500
+
+export const glob = (checkout: Checkout): BuiltIn =>
+  defineTool({
+    name: "glob",
+    description: "List the files whose paths match a glob, such as *.py or src/**/*.ts. Ignored files are left out.",
+    input: Schema.Struct({ pattern: Schema.String, path: Where }),
+    failure: ToolFailure,
+    meta,
+    execute: (input) => {
+      const pattern = input.pattern.replace(/^\.\//, "")
+      const matches = matcher([pattern.includes("/") ? pattern : `**/${pattern}`])
+      return explained(ripgrep(checkout, input.path, ["--files"], matches), input)
+    },
+  })
+
+export const grep = (checkout: Checkout): BuiltIn =>
+  defineTool({
+    name: "grep",
+    description: "Find the lines that match a regular expression, as path:line:text. Ignored files are left out.",
+    input: Schema.Struct({ pattern: Schema.String, path: Where }),
+    failure: ToolFailure,
+    meta,
+    execute: (input) => {
+      const format = ["--with-filename", "--line-number", "--max-columns=400", "--max-columns-preview", "--crlf"]
+      return explained(
+        ripgrep(checkout, input.path, [...format, `--regexp=${input.pattern}`], () => true),
+        input,
+      )
+    },
+  })
+
+/** Each line of the result starts with a path that the other tools accept. */
+const ripgrep = Effect.fnUntraced(function* (
+  checkout: Checkout,
+  where: string | undefined,
+  args: ReadonlyArray<string>,
+  keep: (line: string) => boolean,
+) {
+  const { spec } = yield* Workspace
+  const { path, real } = yield* locate(checkout, where ?? ".")
+  const { type } = yield* (yield* FileSystem.FileSystem).stat(real)
+  if (type !== "File" && type !== "Directory") return yield* failure(`${where} is neither a file nor a folder.`)
+  const [cwd, folder, target] = type === "File" ? [dirname(real), dirname(path), basename(real)] : [real, path, "."]
+  const prefix = relative(`/${spec.folder}`, `/${folder}`)
+
+  const { rgPath } = yield* Effect.promise(() => import("@vscode/ripgrep"))
+  const common = ["--no-config", "--hidden", "--glob=!.git", "--sort=path"]
+  const child = yield* ChildProcess.make(rgPath, [...common, ...args, "--", `./${target}`], {
+    cwd,
+    env: {},
+    stdin: "ignore",
+  })
+  const shown = (line: string) => (prefix === "" ? line : `${prefix}/${line}`)
+  const found = child.stdout.pipe(
+    Stream.decodeText(),
+    Stream.splitLines,
+    Stream.map((line) => line.replace(/^(\.\/)+/, "")),
+    Stream.filter((line) => keep(line) || keep(shown(line))),
+    Stream.take(mostLines + 1),
+    Stream.runCollect,
+  )
+  const errors = yield* Effect.forkChild(Stream.mkString(Stream.decodeText(child.stderr)))
+  const lines = (yield* found).map(shown)
+  if (lines.length > mostLines)
+    return `${lines.slice(0, mostLines).join("\n")}\n[There are more. Narrow the pattern or the path.]`
+  if (lines.length > 0) return lines.join("\n")
+  const problem = (yield* Fiber.join(errors)).trim()
+  return problem === "" ? "No matches." : yield* failure(problem)
+}, Effect.scoped)

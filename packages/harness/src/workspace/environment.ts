@@ -1,0 +1,40 @@
+import { Effect, FileSystem, Record } from "effect"
+import type { Environment, Steps } from "../machine.js"
+
+const secretName =
+  /^(ANTHROPIC|OPENAI|THESEUS|CLAUDE|CODEX|OTEL)_|SECRET|TOKEN|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|COOKIE|WEBHOOK|(^|_)(KEYS?|AUTH|PAT|PASS|JWT|DSN)(_|$)/i
+const secretValue = /^(sk[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|eyJ)|PRIVATE KEY|:\/\/[^/\s]*:[^/\s]*@/
+
+/** Left by whatever started Theseus, such as a git hook, a package script or a test runner. They would mislead a child. */
+const startersOwn =
+  /^(GIT_(?!SSL_)|npm_(?!config_(registry|cache|cafile)$)|(INIT_CWD|NODE_TEST_CONTEXT|PYTEST_CURRENT_TEST|MAKEFLAGS|MAKELEVEL|BASH_ENV|OLDPWD|PWD)$)/
+
+const unattended = {
+  GIT_EDITOR: "true",
+  EDITOR: "true",
+  VISUAL: "true",
+  GIT_PAGER: "cat",
+  PAGER: "cat",
+  GIT_TERMINAL_PROMPT: "0",
+}
+
+/** What the agent's shell, setup and checks are given: the user's variables, less any that look like a credential. */
+export const commandEnvironment = (env: Environment): Environment => ({
+  ...Record.filter(env, (value, name) => !secretName.test(name) && !secretValue.test(value) && !startersOwn.test(name)),
+  ...unattended,
+})
+
+/** Every command of a checkout carries this variable, and so do its children, wherever they move. */
+export const tagName = "THESEUS_CHECKOUT"
+
+/** Kills the processes whose tag starts with `prefix`. It needs /proc, and finds nothing elsewhere. */
+export const killTagged = Effect.fnUntraced(function* (prefix: string): Steps<void> {
+  const fs = yield* FileSystem.FileSystem
+  const pids = (yield* Effect.orElseSucceed(fs.readDirectory("/proc"), () => [])).filter((name) => /^\d+$/.test(name))
+  const kill = Effect.fnUntraced(function* (pid: string) {
+    const variables = (yield* fs.readFileString(`/proc/${pid}/environ`)).split("\0")
+    if (!variables.some((variable) => variable.startsWith(`${tagName}=${prefix}`))) return
+    yield* Effect.try(() => process.kill(Number(pid), "SIGKILL"))
+  })
+  yield* Effect.forEach(pids, (pid) => Effect.ignore(kill(pid)), { concurrency: 16, discard: true })
+})

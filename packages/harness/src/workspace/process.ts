@@ -1,0 +1,117 @@
+import { stripVTControlCharacters } from "node:util"
+import { type Duration, Effect, FileSystem, Option, Stream } from "effect"
+import { ChildProcess } from "effect/process"
+import { type Environment, Machine, refuse, type Steps, type Task } from "../machine.js"
+import { clipper } from "../text.js"
+
+export interface ExecOptions {
+  readonly cwd?: string
+  readonly env?: Environment
+  readonly input?: string | Uint8Array
+  /** The exit codes that are no error. */
+  readonly accept?: ReadonlyArray<number> | "any"
+}
+
+export interface Executed {
+  readonly code: number
+  readonly stdout: string
+  readonly stderr: string
+  /** stdout, for when it need not be UTF-8. */
+  readonly bytes: Uint8Array
+}
+
+/** Runs one of Theseus's own commands, such as git, to its end. */
+export const exec: (program: string, args: ReadonlyArray<string>, options?: ExecOptions) => Task<Executed> =
+  Effect.fnUntraced(function* (program: string, args: ReadonlyArray<string>, options: ExecOptions = {}) {
+    const { cwd, env = (yield* Machine).env, input, accept = [0] } = options
+    const stdin = input === undefined || input.length === 0 ? "ignore" : Stream.make(Buffer.from(input))
+    const child = yield* Effect.catchReason(
+      ChildProcess.make(program, args, { cwd, env, stdin }),
+      "PlatformError",
+      "NotFound",
+      () => refuse("system", `Cannot run ${program}: it is not on PATH${cwd ? `, or ${cwd} is gone` : ""}.`),
+    )
+    const outputs = [
+      Stream.mkUint8Array(child.stdout),
+      Stream.mkString(Stream.decodeText(child.stderr)),
+      child.exitCode,
+    ] as const
+    const [bytes, stderr, code] = yield* Effect.all(outputs, { concurrency: 3 })
+    if (accept === "any" || accept.includes(code)) return { code, stdout: Buffer.from(bytes).toString(), stderr, bytes }
+    return yield* refuse(
+      program === "git" ? "git" : "system",
+      `${program} failed: ${stderr.trim() || `exit code ${code}`}`,
+    )
+  }, Effect.scoped)
+
+/** Also takes folders that their owner made unwritable, as Go and overlayfs do. */
+export const removeTree = Effect.fnUntraced(function* (path: string): Steps<void> {
+  const remove = (yield* FileSystem.FileSystem).remove(path, { recursive: true, force: true })
+  yield* Effect.catch(remove, () => Effect.andThen(exec("chmod", ["-R", "u+rwX", path], { accept: "any" }), remove))
+})
+
+export interface Launch {
+  /** What goes before `bash`, such as a sandbox and its arguments. */
+  readonly prefix: ReadonlyArray<string>
+  readonly cwd: string
+  readonly env: Environment
+}
+
+export interface ShellResult {
+  /** `null` when it ran out of time. */
+  readonly code: number | null
+  /** stdout and stderr in the order written, without colour. */
+  readonly output: string
+}
+
+/** What bash calls itself in its own error messages. */
+export const shellName = "theseus-shell"
+
+// The command writes to a real pipe, since /dev/stdout cannot be opened on the socket that a child process is given.
+// A job left in the background keeps that pipe open, so a mark ends the output. The exit code goes where the command
+// cannot write. The traps let a script clean up with `kill 0`.
+const relay = `trap : TERM
+{ trap : TERM; bash -o pipefail -c "$1" ${shellName} 2>&1; echo $? >&2; printf %s "$2"; } | { trap '' TERM; exec cat; }`
+
+/** Runs somebody else's command, with no input. Whatever it leaves running in its process group is killed. */
+export const runShell: (
+  launch: Launch,
+  command: string,
+  limits: { readonly timeout: Duration.Input; readonly bytes: number },
+) => Task<ShellResult> = Effect.fnUntraced(function* (
+  { prefix, cwd, env }: Launch,
+  command: string,
+  limits: { readonly timeout: Duration.Input; readonly bytes: number },
+) {
+  const mark = crypto.randomUUID()
+  const [program = "bash", ...args] = [...prefix, "bash", "-c", relay, "relay", command, mark]
+  const child = yield* ChildProcess.make(program, args, { cwd, env, stdin: "ignore", killSignal: "SIGKILL" })
+
+  const kept = clipper(limits.bytes)
+  let held = Buffer.alloc(0)
+  const readOutput = Stream.runForEachWhile(child.stdout, (chunk) =>
+    Effect.sync(() => {
+      const bytes = Buffer.concat([held, chunk])
+      const end = bytes.indexOf(mark)
+      const safe = end >= 0 ? end : Math.max(0, bytes.length - mark.length)
+      kept.push(bytes.subarray(0, safe))
+      held = bytes.subarray(end >= 0 ? bytes.length : safe)
+      return end < 0
+    }),
+  )
+  const readStatus = child.stderr.pipe(
+    Stream.decodeText(),
+    Stream.splitLines,
+    Stream.takeUntil((line) => /^\d+$/.test(line)),
+    Stream.runLast,
+    Effect.map(Option.getOrElse(() => "137")),
+  )
+  const finished = yield* Effect.timeoutOption(Effect.all([readStatus, readOutput], { concurrency: 2 }), limits.timeout)
+
+  const status = Option.getOrUndefined(finished)?.[0]
+  if (status !== undefined && !/^\d+$/.test(status))
+    return yield* refuse("sandbox", `Cannot start a command: ${status}`)
+  kept.push(held)
+  const output = stripVTControlCharacters(kept.text("Send the output to a file to search all of it."))
+  return { code: status === undefined ? null : Number(status), output }
+}, Effect.scoped)

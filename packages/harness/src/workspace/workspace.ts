@@ -1,0 +1,21 @@
+import { join } from "node:path"
+import { Context, Effect } from "effect"
+import { Machine, type Steps, type Task } from "../machine.js"
+import type { Sandbox } from "../sandbox/sandbox.js"
+import { openSandbox } from "../sandbox/sandboxes.js"
+import type { Spec } from "../spec.js"
+import { type Vault, vaultAt } from "./vault.js"
+
+/** One mission's folder on disk, and the terms on which its commands run. */
+export class Workspace extends Context.Service<
+  Workspace,
+  { readonly spec: Spec; readonly directory: string; readonly vault: Vault; readonly sandbox: Sandbox }
+>()("theseus/Workspace") {}
+
+export const missionFolder = (id: string): Task<string> => Machine.useSync(({ home }) => join(home, "missions", id))
+
+export const vaultPath = (directory: string): string => join(directory, "git")
+
+export const openWorkspace = Effect.fnUntraced(function* (directory: string, spec: Spec): Steps<Workspace["Service"]> {
+  return { spec, directory, vault: vaultAt(vaultPath(directory)), sandbox: yield* openSandbox(spec.sandbox, directory) }
+})
