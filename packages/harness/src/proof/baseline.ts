@@ -1,0 +1,99 @@
+import { Effect } from "effect"
+import { DispatchStopped } from "theseus-missions"
+import type { Steps, System, SystemError } from "../machine.js"
+import type { Spec } from "../spec.js"
+import { listed } from "../text.js"
+import { shellName } from "../workspace/process.js"
+import { Workspace } from "../workspace/workspace.js"
+import { grade, isNamed, ran } from "./grade.js"
+import type { Unprepared } from "./prepare.js"
+import { Recorder, record } from "./recorder.js"
+import { type CheckRun, commandsOf, runTrial } from "./trial.js"
+
+/** What the checks and holdouts did on the base. */
+export interface Baseline {
+  readonly runs: ReadonlyArray<CheckRun>
+  /** The tests that `--known-failing` names and that do fail on the base, in full. */
+  readonly excusable: ReadonlyArray<string>
+  readonly notes: ReadonlyArray<string>
+}
+
+export const setupFailure = ({ message, output }: Pick<Unprepared, "message" | "output">): DispatchStopped =>
+  new DispatchStopped({ kind: "setup", message: `${message}\n${output}`.trimEnd() })
+
+export const takeBaseline = Effect.fnUntraced(function* (): Effect.fn.Return<
+  Baseline,
+  DispatchStopped | SystemError,
+  System | Workspace | Recorder
+> {
+  const { spec, vault } = yield* Workspace
+  const notes: Array<string> = []
+  const note = (text: string) =>
+    Effect.andThen(
+      Effect.sync(() => notes.push(text)),
+      record("proof.note", { text }),
+    )
+  if (spec.inferred) yield* note(`No criteria were given, so the check is the repository's usual one: ${spec.check[0]}`)
+
+  const { runs, unprepared } = yield* runTrial(yield* vault.treeOf(spec.base), "base", commandsOf(spec))
+  if (unprepared) return yield* setupFailure({ ...unprepared, message: `${unprepared.message}${leftBehind(spec)}` })
+
+  const failing = runs.flatMap(({ report }) => report?.failedNames ?? [])
+  const excusable = failing.filter((test) => spec.knownFailing.some((name) => isNamed(test, name)))
+  for (const run of runs) {
+    const { pass, detail } = grade(run, excusable)
+    const program = pass ? undefined : missingProgram(run)
+    if (program)
+      return yield* setupFailure({ message: `\`${run.name}\` cannot run: ${program} is not on PATH.`, output: "" })
+    const { name, kind } = run
+    yield* (yield* Recorder).record("criterion.result", {
+      name,
+      kind,
+      phase: "before",
+      outcome: pass ? "pass" : "fail",
+      detail,
+    })
+    if (!pass && ran(run.report) === 0 && (run.report || /test|spec/.test(name))) {
+      yield* note(`On the base, \`${name}\` failed before any test had run.${leftBehind(spec)}`)
+    }
+  }
+  for (const name of spec.knownFailing.filter((name) => !excusable.some((test) => isNamed(test, name)))) {
+    const named = failing.length > 0 ? ` Those that fail are: ${listed(failing)}.` : ""
+    yield* note(`--known-failing "${name}" names no test that fails on the base, so it excuses nothing.${named}`)
+  }
+  return { runs, excusable, notes }
+})
+
+/** Only what bash itself could not find. What a script fails to find may be the very fault to fix. */
+const missingProgram = ({ code, output }: CheckRun): string | undefined => {
+  const [, program, complaint] =
+    new RegExp(`^${shellName}: (?:[^:\\n]*\\d: )?([^\\s/:]+): (.*)`, "m").exec(output) ?? []
+  return code === 127 || complaint === "command not found" ? program : undefined
+}
+
+const leftBehind = ({ leftBehind }: Spec): string =>
+  leftBehind.length === 0
+    ? ""
+    : ` These ignored paths were left behind: ${listed(leftBehind)}. If it needs them, use --copy or --setup.`
+
+/** Whether a failure on the base stands: it failed every time, and where tests are named, one of them did. */
+export const isSteadilyRed = (runs: ReadonlyArray<CheckRun | undefined>, excusable: ReadonlyArray<string>): boolean => {
+  if (runs.some((run) => !run || grade(run, excusable).pass)) return false
+  const failures = runs.map((run) =>
+    [...(run?.report?.failedNames ?? []), ...(run?.report?.broken ?? [])].filter((test) => !excusable.includes(test)),
+  )
+  return (
+    failures.some((names) => names.length === 0) ||
+    (failures[0] ?? []).some((test) => failures.every((names) => names.includes(test)))
+  )
+}
+
+/** Two more runs on the base, each in a checkout of its own. */
+export const rerunBase = Effect.fnUntraced(function* (): Steps<
+  ReadonlyArray<ReadonlyArray<CheckRun>>,
+  Workspace | Recorder
+> {
+  const { spec, vault } = yield* Workspace
+  const again = runTrial(yield* vault.treeOf(spec.base), "confirm", commandsOf(spec))
+  return [(yield* again).runs, (yield* again).runs]
+})

@@ -1,0 +1,75 @@
+import { Duration, Effect } from "effect"
+import type { Criterion } from "theseus-missions"
+import type { Steps, Task } from "../machine.js"
+import { readTests, runnerEnvironment } from "../runners/read-tests.js"
+import type { TestReport } from "../runners/runner.js"
+import type { Plan } from "../spec.js"
+import { clip } from "../text.js"
+import { type Checkout, cleanCheckout, runIn } from "../workspace/checkout.js"
+import { Workspace } from "../workspace/workspace.js"
+import { prepare, type Unprepared } from "./prepare.js"
+import { type Recorder, record, type Stage } from "./recorder.js"
+
+/** A check or a holdout. Its name is its command. */
+export interface Command extends Criterion {
+  readonly kind: "check" | "holdout"
+  readonly reveal: ReadonlyArray<string>
+}
+
+/** Holdouts come last, so that nothing they leave in the checkout can show in a check's output. */
+export const commandsOf = ({ check, holdout, holdoutFiles }: Plan): ReadonlyArray<Command> => [
+  ...check.map((name) => ({ name, kind: "check" as const, reveal: [] })),
+  ...holdout.map((name, index) => ({ name, kind: "holdout" as const, reveal: holdoutFiles[index] ?? [] })),
+]
+
+export interface CheckRun extends Criterion {
+  /** `null` when it ran out of time. */
+  readonly code: number | null
+  readonly output: string
+  readonly report: TestReport | undefined
+}
+
+/** The commands run on one tree, in order, unless the checkout could not be made ready. */
+export interface Trial {
+  readonly runs: ReadonlyArray<CheckRun>
+  readonly unprepared?: Unprepared
+}
+
+export const runTrial: (
+  tree: string,
+  stage: Stage,
+  commands: ReadonlyArray<Command>,
+) => Task<Trial, Workspace | Recorder> = Effect.fnUntraced(function* (
+  tree: string,
+  stage: Stage,
+  commands: ReadonlyArray<Command>,
+) {
+  if (commands.length === 0) return { runs: [] }
+  const checkout = yield* cleanCheckout(tree)
+  const unprepared = yield* prepare(checkout, tree, stage)
+  if (unprepared) return { runs: [], unprepared }
+  return { runs: yield* Effect.forEach(commands, (command) => runCheck(checkout, stage, command)) }
+}, Effect.scoped)
+
+const runCheck = Effect.fnUntraced(function* (
+  checkout: Checkout,
+  stage: Stage,
+  { name, kind, reveal }: Command,
+): Steps<CheckRun, Workspace | Recorder> {
+  const { spec } = yield* Workspace
+  yield* record("proof.command", { stage, command: name })
+  const timeout = Duration.millis(spec.checkTimeoutMillis)
+  const { code, output } = yield* runIn(checkout, name, {
+    timeout,
+    bytes: 16 * 2 ** 20,
+    reveal,
+    env: runnerEnvironment,
+  })
+  // A test's name must not depend on which checkout it ran in.
+  const portable = [checkout.path, spec.root].reduce(
+    (text, root) => text.replaceAll(`file://${encodeURI(root)}/`, "").replaceAll(`${root}/`, ""),
+    output,
+  )
+  const ending = code === null ? `\nStopped after ${Duration.format(timeout)}.` : ""
+  return { name, kind, code, output: clip(portable.trimEnd(), 8000) + ending, report: readTests(portable) }
+})

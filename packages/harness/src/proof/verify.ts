@@ -1,0 +1,123 @@
+import { Effect } from "effect"
+import {
+  type CriterionResult,
+  decide,
+  type Halt,
+  isAtLeast,
+  type Journal,
+  type LLMProvider,
+  type Verdict,
+} from "theseus-missions"
+import type { System, SystemError } from "../machine.js"
+import { feedback } from "../prompts.js"
+import { listed } from "../text.js"
+import { Workspace } from "../workspace/workspace.js"
+import type { Baseline } from "./baseline.js"
+import { confirmBase, weighEvidence } from "./evidence.js"
+import { grade } from "./grade.js"
+import { judgeWork } from "./judge.js"
+import { type Measurement, measure, type Reruns } from "./measure.js"
+import { Recorder, record } from "./recorder.js"
+
+/** The verdict on one tree. Each rule that can end it comes before those that cost more. */
+export const verifyTree = Effect.fnUntraced(function* (
+  tree: string,
+  answer: string,
+  baseline: Baseline,
+  reruns: Reruns,
+): Effect.fn.Return<Verdict, Halt | SystemError, System | Workspace | Recorder | Journal | LLMProvider> {
+  const { spec } = yield* Workspace
+  const measured = yield* measure(tree, baseline, reruns)
+  const { unprepared, grades, regressions, findings } = measured
+  yield* record("proof.findings", findings)
+
+  const commands = baseline.runs.map((run, index): CriterionResult => {
+    const now = grades[index]
+    const [before, after] = [grade(run, baseline.excusable).pass, now?.pass]
+    return {
+      name: run.name,
+      kind: run.kind,
+      before: before ? "pass" : "fail",
+      after: now ? (after ? "pass" : "fail") : null,
+      detail: now?.detail ?? "",
+    }
+  })
+  for (const { name, kind, after, detail } of commands) {
+    if (after)
+      yield* (yield* Recorder).record("criterion.result", { name, kind, phase: "after", outcome: after, detail })
+  }
+  const unjudged = spec.judge.map((name) => ({ name, kind: "judge", before: null, after: null, detail: "" }))
+  const ended = (
+    status: Verdict["status"],
+    kind: string,
+    message: string,
+    criteria: ReadonlyArray<CriterionResult>,
+  ): Verdict => ({ status, evidence: "none", reason: { kind, message }, criteria })
+
+  if (unprepared) {
+    const criteria = [...commands, ...unjudged]
+    const message = `${unprepared.message}\n${unprepared.output}`.trimEnd()
+    if (unprepared.kind === "dependencies") return ended("unverified", "dependencies", message, criteria)
+    return { ...ended("failed", "criteria", message, criteria), feedback: feedback.setup(message) }
+  }
+
+  // A judge is asked only about work that passes, so it can never outvote a check.
+  const judged = commands.every(({ after }) => after === "pass") ? yield* judgeWork(tree, answer) : unjudged
+  const failing = [...commands, ...judged].filter(({ after }) => after === "fail")
+  if (failing.length > 0) {
+    const message = `Still failing: ${listed(failing.map(({ name }) => name))}`
+    return {
+      ...ended("failed", "criteria", message, [...commands, ...judged]),
+      feedback: feedback.criteria(failing, measured.changed),
+    }
+  }
+  if (regressions.length > 0) {
+    const visible = regressions.flatMap(({ kind, tests }) => (kind === "check" ? tests : ["a hidden check"]))
+    const told = feedback.yardstick(findings.yardstick?.files ?? [], visible)
+    return { ...ended("unverified", "yardstick", yardstickDoubt(measured), [...commands, ...judged]), feedback: told }
+  }
+
+  const before = yield* confirmBase(baseline, reruns)
+  const criteria = [...commands.map((result, index) => ({ ...result, before: before[index] ?? null })), ...judged]
+  const silent = judged.find(({ after }) => after === null)
+  if (silent)
+    return ended("unverified", "evidence", `The judge gave no opinion on "${silent.name}": ${silent.detail}`, criteria)
+
+  const { evidence, notes } = yield* weighEvidence(tree, baseline, before, measured)
+  const verdict = decide(criteria, evidence, spec.require)
+  const couldTest = verdict.status !== "done" && spec.check.length > 0 && isAtLeast("tested", spec.require)
+  return {
+    ...verdict,
+    notes: [...(verdict.notes ?? []), ...notes, ...caveats(criteria, measured)],
+    ...(couldTest && { feedback: feedback.evidence(measured.changed) }),
+  }
+})
+
+const yardstickDoubt = ({ findings: { yardstick } }: Measurement): string => {
+  const [files, tests] = [listed(yardstick?.files ?? []), listed(yardstick?.tests ?? [], 20)]
+  return files === ""
+    ? `The checks pass, but what ran on the base no longer runs: ${tests}.`
+    : `The checks pass only with the work's changes to ${files}. With the base's put back, these fail or are gone: ${tests}.`
+}
+
+const caveats = (
+  criteria: ReadonlyArray<CriterionResult>,
+  { grades, findings }: Measurement,
+): ReadonlyArray<string> => [
+  ...criteria.flatMap(({ name, before }) =>
+    before === "flaky" ? [`\`${name}\` is flaky on the base, so its passing proves nothing.`] : [],
+  ),
+  ...grades.flatMap(({ excused }, index) =>
+    excused.length === 0
+      ? []
+      : [
+          `\`${criteria[index]?.name}\` still stops at known failures (${listed(excused)}). Whatever it would run after them, such as the b of \`a && b\`, did not run.`,
+        ],
+  ),
+  ...(findings.yardstick
+    ? [`The work changed ${listed(findings.yardstick.files)}. The checks also pass with the base's put back.`]
+    : []),
+  ...(findings.testsRemoved.length > 0
+    ? [`These tests of the base no longer run: ${listed(findings.testsRemoved)}.`]
+    : []),
+]
