@@ -1,5 +1,5 @@
 export { withAttempts } from "./attempts.js"
-export { type Budget, type BudgetDef, defineBudget, type Usage } from "./budget.js"
+export { addUsage, type Budget, type BudgetDef, defineBudget, type Usage } from "./budget.js"
 export * from "./capsule.js"
 export { createTheseus, type Theseus } from "./create-theseus.js"
 export {

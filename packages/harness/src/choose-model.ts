@@ -1,0 +1,25 @@
+import { ConfigProvider, Context, Effect, Layer, type Scope } from "effect"
+import { LLMProvider } from "theseus-missions"
+import { defaultModelRef, modelFromRef } from "theseus-missions/models"
+import { Machine, refuse, type Steps } from "./machine.js"
+
+/** Builds the provider for a reference, or for the first key that is set. It calls no model. */
+export const chooseModel = Effect.fnUntraced(function* (
+  asked: string | undefined,
+  injected: Layer.Layer<LLMProvider, unknown> | undefined,
+): Steps<LLMProvider, Scope.Scope> {
+  const variables = Effect.provideService(
+    ConfigProvider.ConfigProvider,
+    ConfigProvider.fromEnvRecord((yield* Machine).env),
+  )
+  const ref = asked ?? (yield* variables(defaultModelRef))
+  const layer = injected ?? (ref === undefined ? undefined : modelFromRef(ref))
+  if (!layer) {
+    const remedy = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model, such as --model ollama/qwen3."
+    return yield* refuse("no-model", `No model is configured. ${remedy}`)
+  }
+  return yield* variables(Layer.build(layer)).pipe(
+    Effect.map(Context.get(LLMProvider)),
+    Effect.mapError((error) => refuse("model", error instanceof Error ? error.message : String(error))),
+  )
+})

@@ -1,0 +1,50 @@
+import { join } from "node:path"
+import { Predicate } from "effect"
+import type { MissionResult } from "theseus-missions"
+import { type Findings, noFindings } from "./proof/recorder.js"
+import type { Closed, Opened } from "./repository-mission.js"
+import type { Spec } from "./spec.js"
+
+/** A mission on a repository, as every front end prints it. */
+export interface MissionView extends Omit<MissionResult, "spec" | "opened" | "closed">, Findings {
+  readonly repo: string
+  readonly base: string
+  readonly commit: string | null
+  readonly branch: string | null
+  readonly files: ReadonlyArray<string>
+  readonly sandbox: string
+  readonly model: string
+}
+
+/** A mission's result, with what the harness stored in it given its types. */
+export interface StoredMission extends Omit<MissionResult, "spec" | "opened" | "closed"> {
+  readonly spec: Spec
+  readonly opened: Opened | null
+  readonly closed: Closed | null
+}
+
+/** A program may keep missions of its own in the same store. */
+export const asStored = (result: MissionResult | undefined): StoredMission | undefined =>
+  Predicate.hasProperty(result?.spec, "kind") && result.spec.kind === "repository"
+    ? (result as unknown as StoredMission)
+    : undefined
+
+export const isOver = ({ status }: Pick<MissionResult, "status">): boolean =>
+  status === "done" || status === "failed" || status === "unverified" || status === "cancelled"
+
+export const viewOf = ({ spec, opened, closed, notes, ...result }: StoredMission): MissionView => {
+  const { delivery, ...findings } = closed ?? { delivery: null, ...noFindings }
+  const unprotected = `There was no sandbox, so your checkout${spec.holdout.length > 0 ? " and the holdouts were" : " was"} unprotected.`
+  return {
+    ...result,
+    repo: join(spec.root, spec.folder),
+    base: spec.base,
+    commit: delivery?.commit ?? null,
+    branch: delivery?.branch ?? null,
+    files: delivery?.files ?? [],
+    sandbox: spec.sandbox,
+    model: spec.model,
+    notes: [...notes, ...(opened?.notes ?? []), ...(spec.sandbox === "off" ? [unprotected] : [])],
+    ...findings,
+  }
+}

@@ -1,0 +1,178 @@
+import { homedir } from "node:os"
+import { join, resolve } from "node:path"
+import { BunServices } from "@effect/platform-bun"
+import { Context, Effect, FileSystem, Layer, Predicate, Record, type Scope, Stream } from "effect"
+import { Capsule, LLMProvider, newMissionId, queueMission, RuntimeBus, runMission } from "theseus-missions"
+import { sqlite } from "theseus-missions/store"
+import { allMissions, baselineOf, findEnded, findId, findMission } from "./archive.js"
+import { chooseModel } from "./choose-model.js"
+import { Machine, MissionsError, refuse, type System } from "./machine.js"
+import { isOver, viewOf } from "./mission-view.js"
+import { Missions, type Watched } from "./missions.js"
+import type { MissionRequest } from "./options.js"
+import { gatherRequest, makePlan } from "./plan.js"
+import { forecast } from "./proof/forecast.js"
+import { Recorder } from "./proof/recorder.js"
+import { repositoryMission, termsOf } from "./repository-mission.js"
+import { applyMission } from "./review/apply.js"
+import { collectGarbage, discardMission } from "./review/cleanup.js"
+import { diffMission } from "./review/diff.js"
+import { reportOf } from "./review/report.js"
+import { chainClaim, commitClaim, criteriaClaims } from "./review/reverify.js"
+import { scratchWorkspace } from "./review/scratch-workspace.js"
+import { takeBase } from "./workspace/base.js"
+import { removeTree } from "./workspace/process.js"
+import { missionFolder, openWorkspace, vaultPath, Workspace } from "./workspace/workspace.js"
+
+export interface MissionsOptions {
+  /** By default, the process's own. Model keys, THESEUS_HOME and the commands' variables all come from here. */
+  readonly env?: Readonly<Record<string, string | undefined>>
+  /** By default, THESEUS_HOME or ~/.theseus. */
+  readonly home?: string
+  /** Used for every mission, whatever model it names. */
+  readonly model?: Layer.Layer<LLMProvider, unknown>
+  /** By default, SQLite in the home folder. */
+  readonly store?: Layer.Layer<Capsule | RuntimeBus, { readonly _tag: string; readonly message: string }>
+}
+
+type Failure = { readonly _tag: string; readonly message: string }
+
+/** Builds `Missions`. The store is opened when it is first needed, so a bad request leaves nothing on disk. */
+export const missionsLayer = (options: MissionsOptions = {}): Layer.Layer<Missions> => {
+  const env = Record.filter(options.env ?? process.env, Predicate.isString)
+  const home = resolve(options.home ?? (env.THESEUS_HOME || join(env.HOME ?? homedir(), ".theseus")))
+  return Layer.effect(Missions, make(options)).pipe(
+    Layer.provide([Layer.succeed(Machine, { home, env }), BunServices.layer]),
+  )
+}
+
+const make = Effect.fnUntraced(function* (
+  options: MissionsOptions,
+): Effect.fn.Return<Missions, never, System | Scope.Scope> {
+  const system = yield* Effect.context<System>()
+  const { home } = yield* Machine
+  const fs = yield* FileSystem.FileSystem
+  const layer = options.store ?? sqlite({ path: join(home, "theseus.db") })
+  const makeHome = fs.makeDirectory(home, { recursive: true, mode: 0o700 })
+  const store = yield* Effect.cached(Effect.andThen(makeHome, Layer.buildWithScope(layer, yield* Effect.scope)))
+
+  const onMachine = <A>(work: Effect.Effect<A, Failure, System | Scope.Scope>) =>
+    Effect.scoped(work).pipe(Effect.mapError(asMissionsError), Effect.provide(system))
+  const withStore = <A>(work: Effect.Effect<A, Failure, System | Scope.Scope | Capsule | RuntimeBus>) =>
+    onMachine(Effect.flatMap(store, (services) => Effect.provide(work, services)))
+  const show = (id: string) => Effect.map(findMission(id), viewOf)
+
+  const create = Effect.fnUntraced(function* (asked: MissionRequest) {
+    const request = yield* gatherRequest(asked)
+    if (request.goal === undefined)
+      return yield* refuse(
+        "usage",
+        'There is no goal. Give one, as in `theseus dispatch "GOAL"`, or a --file that has one.',
+      )
+    const { model, priced } = yield* chooseModel(request.model, options.model)
+    if (request["max-cost"] !== undefined && !priced) {
+      return yield* refuse("usage", `The price of ${model} is unknown, so --max-cost cannot hold. Use --max-tokens.`)
+    }
+    const plan = yield* makePlan(request, model)
+    const id = newMissionId()
+    const directory = yield* missionFolder(id)
+    const queue = Effect.gen(function* () {
+      const base = yield* takeBase(plan.root, vaultPath(directory))
+      yield* queueMission(termsOf({ ...plan, ...base, kind: "repository" }), id)
+    })
+    yield* Effect.onError(withStore(queue), () => Effect.ignore(removeTree(directory)))
+    return yield* withStore(show(id))
+  }, onMachine)
+
+  const run = Effect.fnUntraced(function* (prefix: string) {
+    const stored = yield* findMission(prefix)
+    const { id, spec } = stored
+    if (isOver(stored)) return viewOf(stored)
+    const provider = yield* chooseModel(spec.model, options.model)
+    const workspace = yield* openWorkspace(yield* missionFolder(id), spec)
+    yield* Effect.flatMap(repositoryMission, (mission) => runMission(mission, { id })).pipe(
+      Effect.provide(Context.make(Workspace, workspace).pipe(Context.add(LLMProvider, provider))),
+    )
+    return yield* show(id)
+  }, withStore)
+
+  const log = (prefix: string, after?: number) =>
+    Effect.flatMap(findId(prefix), (id) => Capsule.use((capsule) => capsule.read(id, after)))
+
+  const verify = Effect.fnUntraced(function* (prefix: string) {
+    const events = yield* log(prefix)
+    const claims = [yield* chainClaim(events)]
+    // The commands to run again come from the log, so an altered log is not acted on.
+    if (claims.every(({ holds }) => holds)) {
+      const mission = yield* findEnded(prefix)
+      const baseline = yield* baselineOf(mission)
+      claims.push(yield* commitClaim(mission, events))
+      if (!baseline) claims.push({ name: "criteria", holds: false, detail: "The mission ended before they were run." })
+      else if (claims.every(({ holds }) => holds)) claims.push(...(yield* criteriaClaims(mission, baseline)))
+    }
+    return { holds: claims.every(({ holds }) => holds), claims }
+  })
+
+  const apply = Effect.fnUntraced(function* (prefix: string, force: boolean) {
+    const mission = yield* findEnded(prefix)
+    return yield* applyMission(mission, (yield* baselineOf(mission))?.excusable ?? [], force)
+  })
+
+  const exportCapsule = Effect.fnUntraced(function* (prefix: string) {
+    const { id, opened } = yield* findMission(prefix)
+    const capsule = yield* Capsule
+    const artifacts = yield* Effect.forEach(opened ? [opened.baseline] : [], (artifact) =>
+      Effect.map(capsule.getArtifact(id, artifact), (content) => ({
+        artifact,
+        base64: Buffer.from(content).toString("base64"),
+      })),
+    )
+    return [...(yield* capsule.read(id)), ...artifacts]
+  }, withStore)
+
+  const send = Effect.fnUntraced(function* (prefix: string, command: Parameters<RuntimeBus["send"]>[1]) {
+    const id = yield* findId(prefix)
+    yield* (yield* RuntimeBus).send(id, command)
+    return yield* show(id)
+  }, withStore)
+
+  const dryRun = Effect.fnUntraced(function* (asked: MissionRequest) {
+    const workspace = yield* scratchWorkspace(yield* makePlan(yield* gatherRequest(asked), "none"))
+    return yield* Effect.provideService(forecast, Workspace, workspace)
+  })
+
+  return {
+    create,
+    run,
+    dispatch: (request) => Effect.flatMap(create(request), ({ id }) => run(id)),
+    dryRun: (request, watched) => onMachine(watch(dryRun(request), watched)),
+    show: (id) => withStore(show(id)),
+    list: withStore(Effect.map(allMissions(), (missions) => missions.map(viewOf))),
+    log: (id, after) => withStore(log(id, after)),
+    events: (prefix, after) =>
+      withStore(Effect.zipWith(findId(prefix), RuntimeBus, (id, bus) => bus.events(id, after))).pipe(
+        Stream.unwrap,
+        Stream.mapError(asMissionsError),
+      ),
+    send,
+    diff: (id) => withStore(Effect.flatMap(findMission(id), diffMission)),
+    report: (id) => withStore(Effect.map(show(id), reportOf)),
+    export: exportCapsule,
+    verify: (id, watched) => withStore(watch(verify(id), watched)),
+    apply: (id, watched) => withStore(watch(apply(id, watched?.force ?? false), watched)),
+    discard: (id, { force = false } = {}) =>
+      withStore(Effect.flatMap(findEnded(id), (mission) => discardMission(mission, force))),
+    gc: withStore(Effect.flatMap(allMissions(), collectGarbage)),
+  }
+})
+
+const watch = <A, E, R>(work: Effect.Effect<A, E, R>, { onEvent }: Watched = {}) =>
+  Effect.provideService(work, Recorder, {
+    record: (type, data) => onEvent?.({ thread: "main", type, data }) ?? Effect.void,
+  })
+
+const asMissionsError = (error: Failure): MissionsError => {
+  if (error instanceof MissionsError) return error
+  const busy = error._tag === "CapsuleOwned" || error._tag === "RuntimeBusRefused"
+  return refuse(busy ? "state" : error._tag.startsWith("Capsule") ? "store" : "system", error.message)
+}

@@ -1,0 +1,51 @@
+import { Context, type Effect, type Stream } from "effect"
+import type { BusEvent, CapsuleEvent, Command, EventDraft } from "theseus-missions"
+import type { MissionsError } from "./machine.js"
+import type { MissionView } from "./mission-view.js"
+import type { MissionRequest } from "./options.js"
+import type { Forecast } from "./proof/forecast.js"
+import type { Application } from "./review/apply.js"
+import type { Cleanup } from "./review/cleanup.js"
+import type { Claim } from "./review/reverify.js"
+
+type Answer<A> = Effect.Effect<A, MissionsError>
+
+/** For work outside a mission, which has no Capsule to follow. */
+export interface Watched {
+  readonly onEvent?: (event: EventDraft) => Effect.Effect<void>
+}
+
+/** Missions on repositories: the one service behind every front end. An id may be a unique prefix. */
+export interface Missions {
+  /** Checks the request, takes the base, and leaves the mission `queued`. A bad request creates nothing. */
+  create(request: MissionRequest): Answer<MissionView>
+  /** Runs a mission from wherever it stands, until it ends or must wait. */
+  run(id: string): Answer<MissionView>
+  /** `create`, then `run`. */
+  dispatch(request: MissionRequest): Answer<MissionView>
+  /** Setup and the before-checks, with no model and no mission. */
+  dryRun(request: MissionRequest, options?: Watched): Answer<Forecast>
+
+  show(id: string): Answer<MissionView>
+  /** Newest first. */
+  readonly list: Answer<ReadonlyArray<MissionView>>
+  log(id: string, after?: number): Answer<ReadonlyArray<CapsuleEvent>>
+  /** The log and then what follows it, with live text, until the mission closes. */
+  events(id: string, after?: number): Stream.Stream<BusEvent, MissionsError>
+  send(id: string, command: Command): Answer<MissionView>
+
+  diff(id: string): Answer<Uint8Array>
+  /** Markdown for a pull request. */
+  report(id: string): Answer<string>
+  /** The whole Capsule: every event, then every artifact in base64. */
+  export(id: string): Answer<ReadonlyArray<CapsuleEvent | { readonly artifact: string; readonly base64: string }>>
+  /** Looks again at the hash chain, the commit and the criteria. */
+  verify(id: string, options?: Watched): Answer<{ readonly holds: boolean; readonly claims: ReadonlyArray<Claim> }>
+  /** The only operation that changes the user's working tree. */
+  apply(id: string, options?: Watched & { readonly force?: boolean }): Answer<Application>
+  /** Removes a mission's folder and branch, and says what went. */
+  discard(id: string, options?: { readonly force?: boolean }): Answer<string>
+  readonly gc: Answer<Cleanup>
+}
+
+export const Missions: Context.Service<Missions, Missions> = Context.Service("theseus/Missions")

@@ -1,0 +1,114 @@
+import { Effect, Predicate, Schema, SchemaTransformation } from "effect"
+import { evidenceLevels } from "theseus-missions"
+import { type MissionsError, refuse } from "./machine.js"
+import { listed } from "./text.js"
+
+/** One key of a mission. Flags, mission files and configuration are all read through this description. */
+export interface MissionOption<S extends Schema.Codec<unknown, unknown> = Schema.Codec<unknown, unknown>> {
+  readonly schema: S
+  readonly form: "one" | "many" | "switch"
+  /** Completes "must be". */
+  readonly expects: string
+  readonly placeholder: string
+  readonly description: string
+}
+
+/** Well above real use, and below what one argument of a process may hold. */
+const longestText = 100_000
+
+const Text = Schema.Trim.check(Schema.isPattern(/^[^\0]+$/), Schema.isMaxLength(longestText))
+const Numeric = Schema.Union([Schema.Finite, Schema.FiniteFromString]).check(Schema.isGreaterThan(0))
+
+const millisIn: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 60e3, h: 3600e3 }
+const durationPart = /(\d+(?:\.\d+)?) *(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?|ours?)?) */gi
+const Millis = Schema.String.check(Schema.isPattern(new RegExp(`^(?:${durationPart.source})+$`, "i"))).pipe(
+  Schema.decodeTo(
+    Schema.Finite.check(Schema.isBetween({ minimum: 1, maximum: 500 * 3600e3 })),
+    SchemaTransformation.transform({
+      decode: (text: string) =>
+        [...text.toLowerCase().matchAll(durationPart)].reduce(
+          (sum, [, amount, unit = ""]) => sum + Number(amount) * (millisIn[unit] ?? millisIn[unit.charAt(0)] ?? 0),
+          0,
+        ),
+      encode: (millis: number) => `${millis}ms`,
+    }),
+  ),
+)
+
+const kind =
+  <S extends Schema.Codec<unknown, unknown>>(schema: S, expects: string, form: MissionOption["form"] = "one") =>
+  (placeholder: string, description: string): MissionOption<S> => ({ schema, form, expects, placeholder, description })
+
+const text = kind(Text, `text of 1 to ${longestText} characters`)
+const list = kind(Schema.ArrayEnsure(Text), "text that is not empty, or a list of such", "many")
+const count = kind(Numeric.check(Schema.isInt()), "a whole number above 0")
+const amount = kind(Numeric, "a number above 0")
+const duration = kind(Millis, "a time with its unit, such as 90s, 30m or 2h, up to 500h")
+const toggle = kind(Schema.Boolean, "true or false", "switch")
+const oneOf = <const L extends ReadonlyArray<string>>(...values: L) =>
+  kind(Schema.Literals(values), `one of ${values.join(", ")}`)
+
+export const missionOptions = {
+  goal: text("GOAL", "What the agent should achieve"),
+  repo: text("DIR", "The repository, or a folder in it (default: the current folder)"),
+  model: text("REF", "anthropic/ID, openai/ID, compat/ID or ollama/ID"),
+  check: list("CMD", "A command that must pass; repeat for more (default: the usual test command)"),
+  holdout: list("CMD", "A check that the agent never sees"),
+  judge: list("TEXT", "A criterion in words, for a separate model to decide"),
+  require: oneOf(...evidenceLevels)("LEVEL", "The least evidence that earns done (default: judged)"),
+  protect: list("GLOB", "More files that measure the work, and so are put back for the checks"),
+  "allow-edit": list("GLOB", "Tests or configuration that the agent may change"),
+  "known-failing": list("TEST", "A test that fails on the base and is excused"),
+  setup: text("CMD", "Runs in each checkout before the checks, with the network"),
+  copy: list("GLOB", "Ignored files to carry into each checkout"),
+  sandbox: oneOf("required", "off")("MODE", "required (default) or off"),
+  network: toggle("", "Give the agent's shell and the checks the network"),
+  attempts: count("N", "How many verdicts the agent gets (default: 3)"),
+  "max-steps": count("N", "Model replies (default: 200)"),
+  "max-tokens": count("N", "Input and output tokens (default: 20000000)"),
+  "max-cost": amount("USD", "Dollars, for a model whose price is known"),
+  timeout: duration("TIME", "Running time (default: 60m)"),
+  "check-timeout": duration("TIME", "For each check, setup or shell command (default: 10m)"),
+} as const
+
+type Schemas = { [K in keyof typeof missionOptions]: (typeof missionOptions)[K]["schema"] }
+
+export type OptionKey = keyof Schemas
+
+export type Options = { readonly [K in OptionKey]?: Schemas[K]["Type"] }
+
+/** The flags' names as keys. `file` names a mission file, whose keys these override. */
+export type MissionRequest = { readonly [K in OptionKey]?: Schemas[K]["Encoded"] | undefined } & {
+  readonly file?: string | undefined
+}
+
+export const optionKeys: ReadonlyArray<OptionKey> = Object.keys(missionOptions) as Array<OptionKey>
+
+/** `file` is where the keys were written, or nothing for flags. A key with no value counts as not given. */
+export const decodeOptions = Effect.fnUntraced(function* (
+  raw: unknown,
+  file?: string,
+  allowed: ReadonlyArray<OptionKey> = optionKeys,
+): Effect.fn.Return<Options, MissionsError> {
+  const fail = (message: string) => (file ? refuse("config", `${file}: ${message}`) : refuse("usage", message))
+  if (raw === null) return {}
+  if (!Predicate.isObject(raw)) return yield* fail("expected keys with values, such as `check: npm test`.")
+
+  const options: Record<string, unknown> = {}
+  for (const [name, value] of Object.entries(raw)) {
+    const key = allowed.find((key) => key === name)
+    if (key === undefined) {
+      const problem = name in missionOptions ? `"${name}" may not be set here` : `"${name}" is not a key`
+      return yield* fail(`${problem}. The keys are ${listed(allowed, 50)}.`)
+    }
+    if (value === undefined || value === null) continue
+    const { schema, expects }: MissionOption = missionOptions[key]
+    const advice = file && expects.startsWith("text") && !Predicate.isString(value) ? " Put text in quotes." : ""
+    options[key] = yield* Effect.mapError(Schema.decodeUnknownEffect(schema)(value), () =>
+      fail(
+        `${file || key === "goal" ? key : `--${key}`} must be ${expects}, not ${JSON.stringify(value).slice(0, 80)}.${advice}`,
+      ),
+    )
+  }
+  return options
+})

@@ -1,0 +1,112 @@
+import { homedir } from "node:os"
+import { dirname, join, resolve } from "node:path"
+import { Effect, FileSystem } from "effect"
+import { defineBudget } from "theseus-missions"
+import { languages } from "./languages/index.js"
+import type { Files } from "./languages/language.js"
+import { shellSteps } from "./languages/shell.js"
+import { Machine, type Steps } from "./machine.js"
+import { readConfig, readMissionFile, resolvePath } from "./option-files.js"
+import { decodeOptions, type MissionRequest, type Options, optionKeys } from "./options.js"
+import { isWithin } from "./paths.js"
+import { findSandbox } from "./sandbox/sandboxes.js"
+import { unconfined } from "./sandbox/unconfined.js"
+import type { Plan } from "./spec.js"
+import { findRepository, type Repository, sortIgnored, surveyRepository } from "./workspace/repository.js"
+
+/** A repository is somebody else's text, so it may describe itself and decide nothing about money or safety. */
+const repositoryKeys = ["check", "setup", "copy", "protect", "known-failing"] as const
+
+export interface Request extends Options {
+  readonly repository: Repository
+}
+
+/** Flags beat the mission file, which beats the repository, which beats the user's defaults. */
+export const gatherRequest = Effect.fnUntraced(function* ({ file, ...flags }: MissionRequest): Steps<Request> {
+  const { home, env } = yield* Machine
+  const asked = {
+    ...(file === undefined ? {} : yield* readMissionFile(resolve(file))),
+    ...(yield* decodeOptions(flags)),
+  }
+  const defaults =
+    (yield* readConfig(
+      join(home, "config.yaml"),
+      optionKeys.filter((key) => key !== "goal"),
+    )) ?? {}
+
+  const repository = yield* findRepository(yield* resolvePath(".", asked.repo ?? defaults.repo ?? "."))
+  const configIn = (folder: string) => readConfig(join(repository.root, folder, ".theseus/config.yaml"), repositoryKeys)
+  const configured =
+    join(repository.root, ".theseus") === home ? {} : ((yield* configIn(repository.folder)) ?? (yield* configIn("")))
+  return { ...defaults, ...(env.THESEUS_MODEL && { model: env.THESEUS_MODEL }), ...configured, ...asked, repository }
+})
+
+export const makePlan = Effect.fnUntraced(function* (request: Request, model: string): Steps<Plan> {
+  const { repository, goal = "", holdout = [], judge = [] } = request
+  const files = yield* surveyRepository(repository)
+  const ignored = yield* sortIgnored(repository, request.copy ?? [])
+  const given = request.check ?? []
+  const inferred =
+    given.length + holdout.length + judge.length === 0 ? yield* usualTests(repository, files, ignored.carried) : []
+  const holdouts = [...new Set(holdout)]
+  return {
+    ...repository,
+    ...ignored,
+    goal,
+    model,
+    check: [...new Set([...given, ...inferred])],
+    inferred: inferred.length > 0,
+    holdout: holdouts,
+    holdoutFiles: yield* Effect.forEach(holdouts, (command) => filesOutside(repository, command)),
+    judge: [...new Set(judge)],
+    require: request.require ?? "judged",
+    protect: request.protect ?? [],
+    allowEdit: request["allow-edit"] ?? [],
+    knownFailing: request["known-failing"] ?? [],
+    setup: request.setup ?? null,
+    sandbox: request.sandbox === "off" ? unconfined.name : yield* findSandbox,
+    network: request.network ?? false,
+    attempts: request.attempts ?? 3,
+    budget: defineBudget({
+      steps: request["max-steps"],
+      tokens: request["max-tokens"],
+      time: request.timeout,
+      costUsd: request["max-cost"],
+    }),
+    checkTimeoutMillis: request["check-timeout"] ?? 600_000,
+  }
+})
+
+const usualTests = Effect.fnUntraced(function* ({ folder }: Repository, files: Files, carried: ReadonlyArray<string>) {
+  for (const { testCommand } of languages) {
+    const command = testCommand && (yield* testCommand(folder, files, carried))
+    if (command) return [command]
+  }
+  return []
+})
+
+/** The files and folders that a command names outside the repository, other than the system's and its programs. */
+const filesOutside = Effect.fnUntraced(function* (
+  { root, folder }: Repository,
+  command: string,
+): Steps<ReadonlyArray<string>> {
+  const fs = yield* FileSystem.FileSystem
+  const { home, env } = yield* Machine
+  const userHome = env.HOME ?? homedir()
+  const shared = ["/bin", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr/bin", "/usr/lib", root]
+  const onPath = (path: string) => env.PATH?.split(":").some((bin) => isWithin(path, bin) || dirname(path) === bin)
+
+  // Whole words find paths with spaces. Pieces find those in redirections, options and inline scripts.
+  const expanded = command.replace(/\$HOME\b|\$\{HOME\}/g, () => userHome)
+  const words = [...shellSteps(expanded).flat(), ...expanded.split(/[\s"'=:,;<>|&()]+/)].filter((word) =>
+    word.includes("/"),
+  )
+  const found = new Set<string>()
+  for (const word of words) {
+    const path = yield* resolvePath(join(root, folder), word.replace(/[^/]*[*?[{].*/s, ""))
+    const tooWide = [root, userHome, home, "/tmp"].some((other) => isWithin(path, other))
+    if (tooWide || onPath(path) || shared.some((other) => isWithin(other, path))) continue
+    if (yield* Effect.orElseSucceed(fs.exists(path), () => false)) found.add(path)
+  }
+  return [...found]
+})

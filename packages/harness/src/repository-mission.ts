@@ -1,0 +1,122 @@
+import { relative } from "node:path"
+import { Effect } from "effect"
+import {
+  type CapsuleEvent,
+  type Criterion,
+  type Dispatch,
+  DispatchStopped,
+  defineDispatch,
+  type Halt,
+  isHalt,
+  Journal,
+  type LLMProvider,
+  type Mission,
+  withAttempts,
+} from "theseus-missions"
+import type { System, SystemError } from "./machine.js"
+import { isWithin } from "./paths.js"
+import { workerBrief, workerSystem } from "./prompts.js"
+import { type Baseline, rerunBase, setupFailure, takeBaseline } from "./proof/baseline.js"
+import { grade } from "./proof/grade.js"
+import { runSetup } from "./proof/prepare.js"
+import { type Findings, noFindings, type ProofEvents, Recorder, record } from "./proof/recorder.js"
+import { commandsOf } from "./proof/trial.js"
+import { verifyTree } from "./proof/verify.js"
+import type { Spec } from "./spec.js"
+import { withCappedOutput, workingTools } from "./tools/index.js"
+import { type Delivery, deliver } from "./workspace/deliver.js"
+import { createWork, snapshotWork, workAt } from "./workspace/work.js"
+import { Workspace } from "./workspace/workspace.js"
+
+/** What `open` stores. Test names can run to megabytes, so the baseline itself is an artifact. */
+export interface Opened {
+  readonly baseline: string
+  readonly notes: ReadonlyArray<string>
+}
+
+/** What `close` stores. */
+export interface Closed extends Findings {
+  readonly delivery: Delivery | null
+}
+
+type Needs = System | Workspace | LLMProvider
+
+export type RepositoryMission = Mission<Needs, Criterion, Opened, Dispatch<string, Needs>>
+
+export const termsOf = (spec: Spec): Pick<Mission, "goal" | "criteria" | "require" | "budget" | "spec"> => ({
+  goal: spec.goal,
+  criteria: [...commandsOf(spec), ...spec.judge.map((name) => ({ name, kind: "judge" }))],
+  require: spec.require,
+  budget: spec.budget,
+  spec: spec as unknown as Mission["spec"],
+})
+
+export const decodeBaseline = (artifact: Uint8Array): Baseline => JSON.parse(Buffer.from(artifact).toString())
+
+/** A mission on a repository: core's Mission, with git and the proof for its steps. */
+export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspace> = Effect.gen(function* () {
+  const { spec, directory, vault } = yield* Workspace
+  const reruns = yield* Effect.cached(rerunBase())
+  const baselineOf = ({ baseline }: Opened) =>
+    Journal.use((journal) => Effect.map(journal.getArtifact(baseline), decodeBaseline))
+
+  const open = Effect.fnUntraced(function* () {
+    const baseline = yield* takeBaseline()
+    const unprepared = yield* createWork((work) => runSetup(work, "work"))
+    if (unprepared) return yield* setupFailure(unprepared)
+    const artifact = yield* (yield* Journal).putArtifact(Buffer.from(JSON.stringify(baseline)))
+    return { baseline: artifact, notes: baseline.notes }
+  })
+
+  const brief = Effect.fnUntraced(function* (opened: Opened) {
+    const { runs, excusable } = yield* baselineOf(opened)
+    const checks = runs
+      .filter(({ kind }) => kind === "check")
+      .map((run) => ({ name: run.name, ...grade(run, excusable) }))
+    const paths = [...(yield* vault.files(spec.base)).paths].filter((path) => isWithin(spec.folder, path))
+    return workerBrief(
+      spec,
+      checks,
+      paths.map((path) => relative(spec.folder, path)),
+    )
+  })
+
+  const verify = Effect.fnUntraced(function* (opened: Opened, answer: unknown) {
+    const tree = (yield* snapshotWork()) ?? (yield* vault.treeOf(spec.base))
+    yield* record("proof.tree", { tree })
+    return yield* verifyTree(tree, String(answer), yield* baselineOf(opened), reruns)
+  })
+
+  const close = Effect.fnUntraced(function* () {
+    const journal = yield* Journal
+    const lastMessage = (yield* journal.recall("message.user")).findLast(({ thread }) => thread === "main")?.seq ?? 0
+    const current = <T extends keyof ProofEvents>(type: T) =>
+      Effect.map(journal.recall(type), (events: ReadonlyArray<CapsuleEvent>) => {
+        const last = events.at(-1)
+        return last && last.seq > lastMessage ? (last.data as ProofEvents[T]) : undefined
+      })
+    // The commit is the very tree that was checked. Work that was cut short is taken as it stands.
+    const tree = (yield* current("proof.tree"))?.tree ?? (yield* snapshotWork())
+    const verdict = (yield* journal.recall("mission.verdict")).at(-1)
+    const delivery = tree && verdict ? yield* deliver(tree, verdict) : undefined
+    return { ...((yield* current("proof.findings")) ?? noFindings), delivery: delivery ?? null } satisfies Closed
+  })
+
+  const mission: RepositoryMission = {
+    ...termsOf(spec),
+    dispatch: withCappedOutput(defineDispatch({ system: workerSystem(spec), tools: workingTools(workAt(directory)) })),
+    open: () => step(open()),
+    brief: (_, opened) => step(brief(opened)),
+    verify: (_, opened, answer) => step(verify(opened, answer)),
+    close: () => step(close()),
+  }
+  return withAttempts(mission, spec.attempts)
+})
+
+const step = <A>(work: Effect.Effect<A, Halt | SystemError, Needs | Journal | Recorder>) =>
+  work.pipe(
+    Effect.mapError((error) =>
+      isHalt(error) ? error : new DispatchStopped({ kind: "internal", message: error.message }),
+    ),
+    Effect.provideServiceEffect(Recorder, Journal),
+  )
