@@ -1,0 +1,66 @@
+import { BunServices } from "@effect/platform-bun"
+import { Cause, Console, Effect, Layer } from "effect"
+import { CliConfig, CliError, Command, GlobalFlag } from "effect/cli"
+import { MissionsError, missionsLayer } from "theseus-missions/harness"
+import manifest from "../../../package.json" with { type: "json" }
+import { resume } from "./commands/control.js"
+import { demo } from "./commands/demo.js"
+import { dispatch } from "./commands/dispatch.js"
+import { diff, list, log, show, wait } from "./commands/inspect.js"
+import { apply, discard, exportCapsule, gc, report, verify } from "./commands/review.js"
+import { print, root } from "./root.js"
+import { plain, program, say, toJson, write } from "./terminal.js"
+
+const version = Command.make("version", {}, () =>
+  print({ version: manifest.version }, () => `theseus ${manifest.version}`),
+).pipe(Command.withDescription("Print the version"))
+
+const theseus = Command.withSubcommands(root, [
+  dispatch,
+  list,
+  show,
+  log,
+  wait,
+  diff,
+  report,
+  resume,
+  verify,
+  apply,
+  discard,
+  exportCapsule,
+  gc,
+  demo,
+  version,
+])
+
+const services = Layer.mergeAll(
+  missionsLayer(),
+  BunServices.layer,
+  CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
+)
+
+/** Runs one command line. The exit code is left in `process.exitCode`. */
+export const runCli = Effect.fnUntraced(function* (args: ReadonlyArray<string>): Effect.fn.Return<void> {
+  const fail = (kind: string, message: string, exitCode: number) => {
+    process.exitCode = exitCode
+    if (args.includes("--json")) return write(process.stdout, `${toJson({ error: { kind, message } }, 2)}\n`)
+    return say(`theseus: ${plain(message)}`)
+  }
+  // The parser prints the whole help for any mistake. That is held back, and shown only when it was asked for.
+  const help: Array<string> = []
+  const showHelp = Effect.suspend(() => write(process.stdout, help.map((text) => `${text}\n`).join("")))
+
+  yield* Command.runWith(theseus, { version: manifest.version, renderErrors: false })(args).pipe(
+    Effect.provideService(Console.Console, { ...console, log: (text: string) => void help.push(text) }),
+    Effect.provide(services),
+    Effect.andThen(showHelp),
+    Effect.catch((error) => {
+      if (error instanceof MissionsError) return fail(error.kind, error.message, 2)
+      if (!(error instanceof CliError.ShowHelp)) return fail("usage", error.message, 2)
+      if (error.errors.length === 0) return showHelp
+      const command = [program, ...error.commandPath.slice(1)].join(" ")
+      return fail("usage", `${error.errors.map(({ message }) => message).join("\n")}\nSee \`${command} --help\`.`, 2)
+    }),
+    Effect.catchDefect((defect) => fail("internal", Cause.pretty(Cause.die(defect)), 1)),
+  )
+})

@@ -1,0 +1,73 @@
+import { Predicate } from "effect"
+import { type CapsuleEvent, type EventDraft, known, type ToolCall } from "theseus-missions"
+import type { ProofEvents } from "theseus-missions/harness"
+import { oneLine, type Paint, plain } from "./terminal.js"
+
+const stages: Record<ProofEvents["proof.command"]["stage"], string> = {
+  base: "on the base",
+  work: "in the agent's clone",
+  delivered: "on the work",
+  "put-back": "with the base's tests put back",
+  confirm: "on the base again",
+  "new-tests": "with the new tests on the base",
+  merged: "on the merged tree",
+}
+
+const describeCall = ({ name, input }: ToolCall): string => {
+  const fields = Predicate.isObject(input) ? input : {}
+  const subject = fields.command ?? fields.pattern ?? fields.path ?? fields.question ?? fields.reason ?? ""
+  return oneLine(`${name} ${Predicate.isString(subject) ? subject : JSON.stringify(subject)}`, 100)
+}
+
+/** What the mission is busy with from this event on, if the event says. */
+export const activityOf = (draft: EventDraft): string | undefined => {
+  const event = known(draft as CapsuleEvent)
+  if (event.type === "tool.call") return describeCall(event.data)
+  if (event.type === "tool.result" || event.type === "message.user")
+    return event.thread === "main" ? "thinking" : "judging"
+  if (event.type === "dispatch.answer") return "checking"
+  if (draft.type !== "proof.command") return undefined
+  const { stage, command } = draft.data as ProofEvents["proof.command"]
+  return `${oneLine(command, 80)} ${stages[stage]}`
+}
+
+/** One line of progress, for an event that is worth one. */
+export const describeEvent = (draft: EventDraft, paint: Paint): string | undefined => {
+  const event = known(draft as CapsuleEvent)
+  const row = (label: string, text: string) => `  ${paint("dim", label.padEnd(7))} ${text}`
+  const who = event.thread === "main" ? "agent" : oneLine(event.thread.replace(/-.*/, ""), 7)
+
+  if (draft.type === "proof.note")
+    return row("note", paint("yellow", plain((draft.data as ProofEvents["proof.note"]).text)))
+  if (draft.type === "proof.command") return row("run", paint("dim", activityOf(draft) ?? ""))
+  switch (event.type) {
+    case "criterion.result": {
+      const { name, phase, outcome, detail } = event.data
+      const result = paint(outcome === "pass" ? "green" : "red", outcome)
+      return row(phase, `${result} ${oneLine(name, 60)} ${paint("dim", oneLine(detail.split("\n")[0] ?? "", 100))}`)
+    }
+    case "model.reply":
+      return event.data.text.trim() === "" ? undefined : row(who, `"${oneLine(event.data.text, 160)}"`)
+    case "tool.call":
+      return row(who, paint("cyan", describeCall(event.data)))
+    case "tool.result":
+      return event.data.isError ? row("", paint("yellow", oneLine(event.data.text, 140))) : undefined
+    case "model.retry":
+      return row(
+        "retry",
+        paint("yellow", `in ${Math.ceil(event.data.delayMillis / 1000)}s: ${oneLine(event.data.message, 140)}`),
+      )
+    case "mission.command": {
+      const { command } = event.data
+      return row("person", oneLine("text" in command ? `${command.type}: ${command.text}` : command.type, 160))
+    }
+    case "mission.verdict": {
+      const { retry, reason } = event.data
+      return retry === undefined
+        ? undefined
+        : row("verdict", `${paint("yellow", "not done, so the agent goes on.")} ${oneLine(reason?.message ?? "", 140)}`)
+    }
+    default:
+      return undefined
+  }
+}

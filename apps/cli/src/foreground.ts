@@ -1,0 +1,31 @@
+import { Effect } from "effect"
+import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import { describeMission, exitCodeOf } from "./describe-mission.js"
+import { following } from "./follow.js"
+import { showProgress } from "./progress.js"
+import { print, type Root } from "./root.js"
+import { plain, say } from "./terminal.js"
+
+export const printMission = (
+  mission: MissionView,
+  exitCode = exitCodeOf(mission.status),
+): Effect.Effect<void, never, Root> => print(mission, (paint) => describeMission(mission, paint), exitCode)
+
+/** Runs a mission in this process, showing its progress, and prints how it stands at the end. */
+export const runInForeground = Effect.fnUntraced(function* (
+  mission: MissionView,
+): Effect.fn.Return<void, MissionsError, Missions | Root> {
+  const missions = yield* Missions
+  const { id, model, repo, sandbox } = mission
+  yield* say(plain(`Model ${model}, sandbox ${sandbox}. Mission ${id} in ${repo}`))
+
+  const run = Effect.gen(function* () {
+    const seen = (yield* missions.log(id)).length
+    return yield* following(id, seen, yield* showProgress(mission), missions.run(id))
+  })
+  const report = (view: MissionView) => Effect.andThen(say(""), printMission(view))
+  yield* Effect.scoped(run).pipe(
+    Effect.onInterrupt(() => Effect.ignore(Effect.flatMap(missions.show(id), report))),
+    Effect.flatMap(report),
+  )
+})
