@@ -1,14 +1,13 @@
 import type { Language } from "./language.js"
 
-/** A manifest in one of these is a test's input, not a package of the repository. */
-export const fixtureFolders: ReadonlyArray<string> = [
-  "**/{testdata,__fixtures__}/**",
-  "**/{test,tests,__tests__,spec}/fixtures/**",
-]
-
 /** What holds whatever the language. */
 export const conventions: Language = {
-  tests: ["**/{test,tests}/**", "**/*.{snap,golden,bats}", "**/spec/**/*_spec.*", ...fixtureFolders],
+  tests: [
+    "**/{test,tests,testdata,__fixtures__}/**",
+    "**/*.{snap,golden,bats}",
+    "**/spec/**/*_spec.*",
+    "**/spec/fixtures/**",
+  ],
   configuration: ["**/.theseus/**", "**/{.tool-versions,mise.toml,.mise.toml}"],
   litter: [".DS_Store"],
   folders: (home, env) => {

@@ -3,7 +3,6 @@ import { bunTest } from "../runners/bun-test.js"
 import { jest } from "../runners/jest.js"
 import { nodeTest } from "../runners/node-test.js"
 import { vitest } from "../runners/vitest.js"
-import { fixtureFolders } from "./conventions.js"
 import { expandJavaScript } from "./javascript-commands.js"
 import type { Files, Language } from "./language.js"
 import { asTable, canonical, fingerprintOf, graftJson, parseJson, type Table } from "./manifest.js"
@@ -50,7 +49,9 @@ const fingerprint = (path: string, content: string): string => {
     const sections = yamlSections(content).filter(({ name }) => isCatalog(name) || /^(overrides|patched)/.test(name))
     return sections.map(({ text }) => text.trim()).join("\n")
   }
-  const table = /\.json$|bun\.lock$/.test(path) ? parseJson(content) : undefined
+  // Bun's lockfile is JSON but for its trailing commas.
+  const text = path.endsWith("bun.lock") ? content.replace(/,(?=\s*[}\]])/g, "") : content
+  const table = /\.json$|bun\.lock$/.test(path) ? parseJson(text) : undefined
   if (!table) return content
   return path.endsWith("package.json") ? fingerprintOf(table, dependencyKeys) : lockedPackages(table)
 }
@@ -87,7 +88,7 @@ export const javascript: Language = {
     "**/patches/*.patch",
   ],
   mixed: [
-    { globs: ["**/package.json"], except: fixtureFolders, holds: "configuration", graft: graftJson(yardstickKeys) },
+    { globs: ["**/package.json"], holds: "configuration", graft: graftJson(yardstickKeys) },
     {
       globs: ["**/pnpm-workspace.yaml"],
       holds: "configuration",

@@ -45,8 +45,6 @@ export interface Language {
 
 export interface MixedFiles {
   readonly globs: ReadonlyArray<string>
-  /** Globs for files that match `globs` but are tests through and through, and so are not grafted. */
-  readonly except?: ReadonlyArray<string>
   /** `tests` are the agent's to add. New `configuration` is taken out again. */
   readonly holds: "tests" | "configuration"
   /**

@@ -3,7 +3,6 @@ import { Effect } from "effect"
 import { pytest } from "../runners/pytest.js"
 import { unittest } from "../runners/unittest.js"
 import { commandLine, quoted } from "./command-line.js"
-import { fixtureFolders } from "./conventions.js"
 import type { Files, Language } from "./language.js"
 import { asTable, fingerprintOf, graftToml, lockedTomlPackages, parseToml } from "./manifest.js"
 import { folderOf, nearest, pathsUnder, resolve } from "./paths.js"
@@ -131,10 +130,9 @@ export const python: Language = {
     "{,src/}*.{dist-info,egg-info}/entry_points.txt",
   ],
   mixed: [
-    { globs: ["**/pyproject.toml"], except: fixtureFolders, holds: "configuration", graft: graftToml(yardstickKeys) },
+    { globs: ["**/pyproject.toml"], holds: "configuration", graft: graftToml(yardstickKeys) },
     {
       globs: ["**/setup.cfg"],
-      except: fixtureFolders,
       holds: "configuration",
       graft: graftSections(iniSections, (name) =>
         /^(tool:pytest|pytest|coverage:|tox:|testenv|flake8|mypy|aliases)/.test(name),

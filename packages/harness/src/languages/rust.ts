@@ -1,12 +1,9 @@
 import { Effect } from "effect"
 import { cargoTest } from "../runners/cargo-test.js"
-import { fixtureFolders } from "./conventions.js"
 import type { Language } from "./language.js"
 import { fingerprintOf, graftToml, lockedTomlPackages, parseToml } from "./manifest.js"
 import { nearest, resolve } from "./paths.js"
 import { graftRustTests } from "./rust-tests.js"
-
-const testFiles = ["**/{tests,*_tests}.rs", "**/{tests,testdata}/**/*.rs"]
 
 const yardstickKeys = [
   ...["test", "package.autotests", "lib.test", "lib.doctest", "lib.harness", "profile.test", "profile.dev"],
@@ -18,7 +15,7 @@ const dependencyKeys = [
 ]
 
 export const rust: Language = {
-  tests: testFiles,
+  tests: ["**/{tests,*_tests}.rs"],
   configuration: [
     "**/.cargo/config{,.toml}",
     "**/.config/nextest.toml",
@@ -26,8 +23,8 @@ export const rust: Language = {
     "**/{,.}{clippy,rustfmt}.toml",
   ],
   mixed: [
-    { globs: ["**/*.rs"], except: testFiles, holds: "tests", graft: graftRustTests },
-    { globs: ["**/Cargo.toml"], except: fixtureFolders, holds: "configuration", graft: graftToml(yardstickKeys) },
+    { globs: ["**/*.rs"], holds: "tests", graft: graftRustTests },
+    { globs: ["**/Cargo.toml"], holds: "configuration", graft: graftToml(yardstickKeys) },
   ],
   runners: [cargoTest],
   testCommand: Effect.fnUntraced(function* (folder, files) {

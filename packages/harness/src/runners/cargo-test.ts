@@ -32,9 +32,9 @@ export const cargoTest: Runner = {
     const uncompiled: Array<string> = []
     let target = "a test binary"
     let binary: Binary | undefined
-    /** Cargo is content with a binary that exits 0 before its totals. */
-    const endEarly = (as: "hollow" | "broken") => {
-      if (binary) reports.push({ ...countedByName(binary.tally), [as]: [binary.target] })
+    /** A binary that ends before its totals left tests unrun, though cargo is content if it exits 0. */
+    const endEarly = () => {
+      if (binary) reports.push({ ...countedByName(binary.tally), broken: [binary.target] })
       binary = undefined
     }
     for (const line of linesOf(output)) {
@@ -42,7 +42,7 @@ export const cargoTest: Runner = {
       const crate = /^error: could not compile (`\S+`(?: \(.*?\))?)/.exec(line)?.[1]
       if (next) target = next[1] ?? next[2] ?? target
       if (/^running \d+ tests?$/.test(line)) {
-        endEarly("hollow")
+        endEarly()
         binary = { target, tally: emptyTally() }
       } else if (/^test result: (ok|FAILED)\. \d+ passed; \d+ failed;/.test(line)) {
         reports.push({
@@ -51,13 +51,12 @@ export const cargoTest: Runner = {
           failed: countOf(line, "failed"),
         })
         binary = undefined
-      } else if (/error: (doc)?test failed, to rerun pass /.test(line)) endEarly("broken")
-      else if (line.startsWith("error: no test target ")) reports.push(emptyTally())
+      } else if (line.startsWith("error: no test target ")) reports.push(emptyTally())
       else if (crate !== undefined) uncompiled.push(crate.replaceAll("`", ""))
       else if (binary) readLine(binary, line)
     }
     // Other programs can say "running 3 tests" too.
-    if (reports.length > 0 || target !== "a test binary") endEarly("hollow")
+    if (reports.length > 0 || target !== "a test binary") endEarly()
     // `cargo build` fails in the same words, but never for a test.
     if (uncompiled.some((crate) => /\(test | test\)/.test(crate))) reports.push({ ...emptyTally(), broken: uncompiled })
     return sum(reports)

@@ -37,7 +37,7 @@ export const pytest: Runner = {
       let inSummary = false
       for (const line of lines) {
         if (line.startsWith("=")) inSummary = line.includes(" short test summary info ")
-        const progress = /^(\S+::.*) (PASSED|FAILED|ERROR)(?: +\[[ \d%/]+\])?$/.exec(line)
+        const progress = /^([^\s:]+\.\w+::.*) (PASSED|FAILED|ERROR)(?: +\[[ \d%/]+\])?$/.exec(line)
         const summary = inSummary ? /^(PASSED|FAILED|ERROR|SUBFAILED)(?:[[(].*?[\])])? (\S.*)$/.exec(line) : null
         const conftest = /^ImportError while loading conftest '(.*)'/.exec(line)?.[1]
         if (summary) {
