@@ -3,7 +3,8 @@ import { dirname, join, resolve } from "node:path"
 import { Effect, FileSystem } from "effect"
 import { languages } from "../languages/index.js"
 import { Machine, type Steps, type Task } from "../machine.js"
-import { fields, line, nulSeparated, ownGit, userGit } from "./git.js"
+import { fields, gitPath, line, nulSeparated, ownGit, userGit } from "./git.js"
+import { removeTree } from "./process.js"
 import { type Signature, theseusSignature, type Vault, vaultAt } from "./vault.js"
 
 export interface Base {
@@ -21,6 +22,7 @@ export const takeBase = Effect.fnUntraced(function* (root: string, path: string)
   const git = userGit(root)
   const optional = (...args: ReadonlyArray<string>) => line(git(args, { accept: [0, 1] }))
 
+  yield* removeTree(path)
   yield* fs.makeDirectory(dirname(path), { recursive: true, mode: 0o700 })
   yield* git([
     "-c",
@@ -68,9 +70,6 @@ export const snapshotUserTree: (root: string, vault: Vault) => Task<string> = Ef
   yield* userGit(root)(["-c", "core.safecrlf=false", "add", "--all"], { env })
   return yield* line(userGit(root)(["write-tree"], { env }))
 }, Effect.scoped)
-
-const gitPath = (root: string, name: string) =>
-  Effect.map(line(userGit(root)(["rev-parse", "--git-path", name])), (path) => resolve(root, path))
 
 /** A folder of nothing but the base's .gitignore files, so that git can still be asked what the base ignores. */
 export const ignoreRulesOf = (vault: Vault): string => join(vault.path, "base-ignores")

@@ -2,9 +2,10 @@ import { dirname, join } from "node:path"
 import { type Duration, Effect, FileSystem, type Scope } from "effect"
 import { type Environment, Machine, type Steps } from "../machine.js"
 import { carryIn, isPlainPath } from "./carry.js"
-import { commandEnvironment, killTagged, tagName } from "./environment.js"
+import { commandEnvironment } from "./environment.js"
 import { line, ownGit } from "./git.js"
 import { removeTree, runShell, type ShellResult } from "./process.js"
+import { killTagged, tagged } from "./tag.js"
 import { Workspace } from "./workspace.js"
 
 /** A clone of one commit with a git directory of its own, which borrows the vault's objects and writes none there. */
@@ -15,6 +16,9 @@ export interface Checkout {
 }
 
 export const checkoutAt = (state: string): Checkout => ({ state, path: join(state, "tree") })
+
+/** Holds the checkouts that last only as long as one trial. */
+export const checksAt = (directory: string): string => join(directory, "checks")
 
 export const createCheckout = Effect.fnUntraced(function* (
   { path, state }: Checkout,
@@ -43,7 +47,7 @@ export const createCheckout = Effect.fnUntraced(function* (
 /** A checkout of `tree` that lasts as long as the scope. */
 export const cleanCheckout = Effect.fnUntraced(function* (tree: string): Steps<Checkout, Workspace | Scope.Scope> {
   const { spec, directory, vault } = yield* Workspace
-  const checkout = checkoutAt(join(directory, "checks", crypto.randomUUID().slice(0, 8)))
+  const checkout = checkoutAt(join(checksAt(directory), crypto.randomUUID().slice(0, 8)))
   yield* Effect.addFinalizer(() => Effect.ignore(removeTree(checkout.state)))
   const isBase = tree === (yield* vault.treeOf(spec.base))
   yield* createCheckout(checkout, isBase ? spec.base : yield* vault.commit(tree, spec.base, "The work under test"))
@@ -92,8 +96,8 @@ export const runIn = Effect.fnUntraced(function* (
     network,
     env: { ...inherited, ...options.env?.(inherited) },
   })
-  const tagged = { ...launch, env: { ...launch.env, [tagName]: checkout.state } }
+  const tag = join(checkout.state, crypto.randomUUID())
   // A sandbox takes its processes with it. Without one, a process can leave its group.
-  const sweep = launch.prefix.length === 0 ? Effect.ignore(killTagged(checkout.state)) : Effect.void
-  return yield* Effect.ensuring(runShell(tagged, command, options), sweep)
+  const sweep = launch.prefix.length === 0 ? Effect.ignore(killTagged(tag)) : Effect.void
+  return yield* Effect.ensuring(runShell({ ...launch, env: tagged(launch.env, tag) }, command, options), sweep)
 })

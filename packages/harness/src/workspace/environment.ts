@@ -1,5 +1,5 @@
-import { Effect, FileSystem, Record } from "effect"
-import type { Environment, Steps } from "../machine.js"
+import { Record } from "effect"
+import type { Environment } from "../machine.js"
 
 const secretName =
   /^(ANTHROPIC|OPENAI|THESEUS|CLAUDE|CODEX|OTEL)_|SECRET|TOKEN|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|COOKIE|WEBHOOK|(^|_)(KEYS?|AUTH|PAT|PASS|JWT|DSN)(_|$)/i
@@ -22,19 +22,4 @@ const unattended = {
 export const commandEnvironment = (env: Environment): Environment => ({
   ...Record.filter(env, (value, name) => !secretName.test(name) && !secretValue.test(value) && !startersOwn.test(name)),
   ...unattended,
-})
-
-/** Every command of a checkout carries this variable, and so do its children, wherever they move. */
-export const tagName = "THESEUS_CHECKOUT"
-
-/** Kills the processes whose tag starts with `prefix`. It needs /proc, and finds nothing elsewhere. */
-export const killTagged = Effect.fnUntraced(function* (prefix: string): Steps<void> {
-  const fs = yield* FileSystem.FileSystem
-  const pids = (yield* Effect.orElseSucceed(fs.readDirectory("/proc"), () => [])).filter((name) => /^\d+$/.test(name))
-  const kill = Effect.fnUntraced(function* (pid: string) {
-    const variables = (yield* fs.readFileString(`/proc/${pid}/environ`)).split("\0")
-    if (!variables.some((variable) => variable.startsWith(`${tagName}=${prefix}`))) return
-    yield* Effect.try(() => process.kill(Number(pid), "SIGKILL"))
-  })
-  yield* Effect.forEach(pids, (pid) => Effect.ignore(kill(pid)), { concurrency: 16, discard: true })
 })

@@ -1,3 +1,4 @@
+import { resolve } from "node:path"
 import { Effect, Record } from "effect"
 import { type Environment, Machine, type Steps, type Task } from "../machine.js"
 import { type ExecOptions, type Executed, exec } from "./process.js"
@@ -47,6 +48,10 @@ export const ownGit = (cwd: string, env: Environment = {}): Git =>
   })
 
 export const line = (run: Task<Executed>): Task<string> => Effect.map(run, ({ stdout }) => stdout.replace(/\n$/, ""))
+
+/** Where a repository keeps `name`, which in a linked worktree may be shared with the others. */
+export const gitPath = (root: string, name: string): Task<string> =>
+  Effect.map(line(userGit(root)(["rev-parse", "--git-path", name])), (path) => resolve(root, path))
 
 /** For output under `-z`. */
 export const fields = (run: Task<Executed>): Task<ReadonlyArray<string>> =>

@@ -50,6 +50,9 @@ export const removeTree = Effect.fnUntraced(function* (path: string): Steps<void
   yield* Effect.catch(remove, () => Effect.andThen(exec("chmod", ["-R", "u+rwX", path], { accept: "any" }), remove))
 })
 
+/** Kills a process, or a group by its negated id. One that has already gone is no error. */
+export const kill = (pid: number): Effect.Effect<void> => Effect.ignore(Effect.try(() => process.kill(pid, "SIGKILL")))
+
 export interface Launch {
   /** What goes before `bash`, such as a sandbox and its arguments. */
   readonly prefix: ReadonlyArray<string>
@@ -69,9 +72,11 @@ export const shellName = "theseus-shell"
 
 // The command writes to a real pipe, since /dev/stdout cannot be opened on the socket that a child process is given.
 // A job left in the background keeps that pipe open, so a mark ends the output. The exit code goes where the command
-// cannot write. The traps let a script clean up with `kill 0`.
+// cannot write. The traps let a script clean up with `kill 0`. Nothing is ever sent to stdin: it closes when Theseus
+// dies, and the first job then ends the whole group.
 const relay = `trap : TERM
-{ trap : TERM; bash -o pipefail -c "$1" ${shellName} 2>&1; echo $? >&2; printf %s "$2"; } | { trap '' TERM; exec cat; }`
+{ trap '' TERM; read -r _; kill -KILL 0; } <&0 >/dev/null 2>&1 &
+{ trap : TERM; bash -o pipefail -c "$1" ${shellName} </dev/null 2>&1; echo $? >&2; printf %s "$2"; } | { trap '' TERM; exec cat; }`
 
 /** Runs somebody else's command, with no input. Whatever it leaves running in its process group is killed. */
 export const runShell: (
@@ -85,7 +90,9 @@ export const runShell: (
 ) {
   const mark = crypto.randomUUID()
   const [program = "bash", ...args] = [...prefix, "bash", "-c", relay, "relay", command, mark]
-  const child = yield* ChildProcess.make(program, args, { cwd, env, stdin: "ignore", killSignal: "SIGKILL" })
+  const child = yield* ChildProcess.make(program, args, { cwd, env, stdin: "pipe", killSignal: "SIGKILL" })
+  // The spawner would also wait for the killed to be reaped, which in a container takes a second or never happens.
+  yield* Effect.addFinalizer(() => Effect.ignore(Effect.all([kill(-child.pid), child.exitStatus, child.unref])))
 
   const kept = clipper(limits.bytes)
   let held = Buffer.alloc(0)

@@ -10,6 +10,9 @@ import { Workspace } from "./workspace.js"
 /** The clone that the agent works in. */
 export const workAt = (directory: string): Checkout => checkoutAt(join(directory, "work"))
 
+/** Names the tree that setup left. It exists only while the clone is whole. */
+const markerAt = (directory: string) => join(directory, "set-up")
+
 /** `setUp` runs in the new clone. What it changes there is not the agent's work. */
 export const createWork = Effect.fnUntraced(function* <A, R>(
   setUp: (work: Checkout) => Task<A, R>,
@@ -17,6 +20,8 @@ export const createWork = Effect.fnUntraced(function* <A, R>(
   const fs = yield* FileSystem.FileSystem
   const { spec, directory, vault } = yield* Workspace
   const work = workAt(directory)
+  const marker = markerAt(directory)
+  yield* fs.remove(marker, { force: true })
   yield* createCheckout(work, spec.base)
   // Taken before any command has run there. With it, a snapshot reads only the files that changed.
   yield* fs.copy(join(work.path, ".git/index"), join(vault.path, "work.index"), {
@@ -24,7 +29,8 @@ export const createWork = Effect.fnUntraced(function* <A, R>(
     preserveTimestamps: true,
   })
   const result = yield* setUp(work)
-  yield* fs.writeFileString(join(work.state, "set-up"), spec.setup === null ? spec.base : yield* snapshotFiles())
+  yield* fs.writeFileString(`${marker}.new`, spec.setup === null ? spec.base : yield* snapshotFiles())
+  yield* fs.rename(`${marker}.new`, marker)
   return result
 })
 
@@ -32,7 +38,7 @@ export const createWork = Effect.fnUntraced(function* <A, R>(
 export const snapshotWork = Effect.fnUntraced(function* (): Steps<string | undefined, Workspace> {
   const fs = yield* FileSystem.FileSystem
   const { spec, directory, vault } = yield* Workspace
-  const marker = join(workAt(directory).state, "set-up")
+  const marker = markerAt(directory)
   if (!(yield* fs.exists(marker))) return undefined
   const [setUp, tree] = [yield* fs.readFileString(marker), yield* snapshotFiles()]
   if (setUp === spec.base) return tree
