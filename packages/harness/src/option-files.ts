@@ -1,9 +1,9 @@
 import { homedir } from "node:os"
 import { dirname, extname, resolve } from "node:path"
-import { Effect, FileSystem } from "effect"
+import { Effect, FileSystem, Predicate, Result } from "effect"
 import { Jsonc, Yaml } from "effect/encoding"
 import { Machine, refuse, type Steps, type Task } from "./machine.js"
-import { decodeOptions, type OptionKey, type Options } from "./options.js"
+import { decodeOptions, type OptionKey, type Options, optionKeys } from "./options.js"
 
 const largestFile = 2 ** 20
 
@@ -24,34 +24,71 @@ const readText = Effect.fnUntraced(function* (path: string): Steps<string> {
   return text.replace(/\r\n?/g, "\n")
 })
 
-const parsed = (path: string, result: ReturnType<typeof Yaml.parse>): Task<unknown> =>
-  Effect.mapError(Effect.fromResult(result), ({ message }) => refuse("config", `${path}: ${message}`))
-
 export const readMissionFile = Effect.fnUntraced(function* (path: string): Steps<Options> {
-  const extension = extname(path).toLowerCase()
-  const read = readers[extension]
+  const read = readers[extname(path).toLowerCase()]
   if (!read) return yield* refuse("config", `${path}: a mission file must end in .md, .yaml or .json.`)
-  const options = yield* read(path, yield* readText(path))
+  const text = yield* readText(path)
+  if (text.trim() === "") return yield* refuse("config", `${path} is empty.`)
+  const options = yield* read(path, text)
   return options.repo ? { ...options, repo: yield* resolvePath(dirname(path), options.repo) } : options
 })
 
-const yaml = (path: string, text: string, allowed?: ReadonlyArray<OptionKey>) =>
-  Effect.flatMap(parsed(path, Yaml.parse(text)), (raw) => decodeOptions(raw, path, allowed))
+const parsed = (path: string, text: string, result: Result.Result<unknown, { message: string }>): Task<unknown> =>
+  Effect.mapError(Effect.fromResult(result), ({ message }) =>
+    refuse("config", `${path}: ${message}.${adviceOn(text, message)}`),
+  )
 
-const json = (path: string, text: string) =>
-  Effect.flatMap(parsed(path, Jsonc.parse(text)), (raw) => decodeOptions(raw, path))
+/** For what pasted text brings along, a parser blames the wrong thing or the wrong line. */
+const adviceOn = (text: string, message: string): string => {
+  if (text.startsWith("```")) return " Remove the ``` lines around it."
+  const line = text.split("\n").findIndex((line) => line.includes("\u00a0")) + 1
+  if (line > 0) return ` Line ${line} has a no-break space, which does not count as a space.`
+  return /scalar|alias|tag|flow/.test(message) ? ' Put text in quotes if it has ": " or starts with punctuation.' : ""
+}
+
+const yaml = Effect.fnUntraced(function* (
+  path: string,
+  text: string,
+  allowed?: ReadonlyArray<OptionKey>,
+): Steps<Options> {
+  const raw = yield* parsed(path, text, Yaml.parse(text))
+  const options = yield* decodeOptions(raw, path, allowed)
+  // In `goal: Fix issue #12`, YAML sees a comment where the writer meant none.
+  const texts = Object.values(options).flat().filter(Predicate.isString)
+  for (const { index } of text.matchAll(/(?<! ) +#\d/g)) {
+    const cut = texts.find((value) => text.endsWith(` ${value}`, index))
+    if (cut)
+      return yield* refuse("config", `${path}: the # after "${cut}" would start a comment. Put the text in quotes.`)
+  }
+  return options
+})
+
+const json = Effect.fnUntraced(function* (path: string, text: string): Steps<Options> {
+  const raw = yield* parsed(path, text, Jsonc.parse(text))
+  // JSON keeps only the last of two `check` keys. It is YAML too, and that parser objects.
+  const strict = Yaml.parse(text)
+  if (Result.isFailure(strict) && strict.failure.message.startsWith("Duplicate key")) yield* parsed(path, text, strict)
+  return yield* decodeOptions(raw, path)
+})
+
+/** Keys under a title, or in TOML's fences. As part of the goal they would set nothing, and show a holdout. */
+const strayFrontMatter = new RegExp(`^(---|\\+\\+\\+) *\\n(${optionKeys.join("|")}) *[:=]`, "m")
 
 const markdown = Effect.fnUntraced(function* (path: string, text: string): Steps<Options> {
-  const [whole = "", front = "", fence] =
-    /^(\s*---[ \t]*$.*?)(?:(^(?:---|\.\.\.)[ \t]*$)|(?!.))/ms.exec(
-      text.startsWith("---", text.search(/\S/)) ? text : "",
-    ) ?? []
-  if (whole !== "" && fence === undefined)
-    return yield* refuse("config", `${path}: the front matter has no closing ---.`)
+  const lines = text.split("\n")
+  const trimmed = lines.map((line) => line.trimEnd())
+  const opening = trimmed.findIndex((line) => line !== "")
+  if (trimmed[opening]?.trim() !== "---") {
+    if (!strayFrontMatter.test(text)) return yield* decodeOptions({ goal: text }, path)
+    return yield* refuse("config", `${path}: front matter must be YAML between two --- lines, at the top of the file.`)
+  }
+  const closing = trimmed.findIndex((line, index) => index > opening && (line === "---" || line === "..."))
+  if (closing < 0) return yield* refuse("config", `${path}: the front matter has no closing ---.`)
+
   // The opening fence is blanked and not cut, so that an error's line number is the file's.
-  const options = yield* yaml(path, front.replace("---", ""))
-  const body = text.slice(whole.length).trim()
-  if (body === "") return options
+  const options = yield* yaml(path, lines.slice(0, closing).with(opening, "").join("\n"))
+  const body = lines.slice(closing + 1).join("\n")
+  if (body.trim() === "") return options
   if (options.goal) return yield* refuse("config", `${path} has a goal in its front matter and another in its body.`)
   return { ...options, ...(yield* decodeOptions({ goal: body }, path)) }
 })

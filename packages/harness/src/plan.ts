@@ -35,10 +35,18 @@ export const gatherRequest = Effect.fnUntraced(function* ({ file, ...flags }: Mi
     )) ?? {}
 
   const repository = yield* findRepository(yield* resolvePath(".", asked.repo ?? defaults.repo ?? "."))
-  const configIn = (folder: string) => readConfig(join(repository.root, folder, ".theseus/config.yaml"), repositoryKeys)
-  const configured =
-    join(repository.root, ".theseus") === home ? {} : ((yield* configIn(repository.folder)) ?? (yield* configIn("")))
-  return { ...defaults, ...(env.THESEUS_MODEL && { model: env.THESEUS_MODEL }), ...configured, ...asked, repository }
+  const model = env.THESEUS_MODEL?.trim()
+  return { ...defaults, ...(model && { model }), ...(yield* repositoryConfig(repository)), ...asked, repository }
+})
+
+/** The mission's folder has the say, or else the root. A repository of dotfiles may hold the user's own defaults. */
+const repositoryConfig = Effect.fnUntraced(function* ({ root, folder }: Repository): Steps<Options> {
+  const { home } = yield* Machine
+  for (const directory of new Set([join(root, folder, ".theseus"), join(root, ".theseus")])) {
+    const options = directory !== home && (yield* readConfig(join(directory, "config.yaml"), repositoryKeys))
+    if (options) return options
+  }
+  return {}
 })
 
 export const makePlan = Effect.fnUntraced(function* (request: Request, model: string): Steps<Plan> {
