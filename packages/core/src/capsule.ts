@@ -1,13 +1,13 @@
 import { Context, DateTime, Effect, Exit, Schema, type Scope } from "effect"
 import type { CapsuleEvent, EventDraft } from "./events.js"
-import { type Head, hashEvent, type StoredEvent, sha256 } from "./internal/chain.js"
+import { exceeds, type Head, hashEvent, type StoredEvent, sha256 } from "./internal/chain.js"
 import { grouped } from "./internal/group-commit.js"
 
 /** Each mission's append-only log, plus artifacts for large content. */
 export interface Capsule {
   /** Makes the caller the one writer until the scope closes. `force` displaces a live owner. */
   claim(missionId: string, options?: { readonly force?: boolean }): Effect.Effect<Owner, CapsuleError, Scope.Scope>
-  /** Stores all the drafts or none, and returns once they are on disk. */
+  /** Stores all the drafts or none, and returns once they are on disk. Data over 16 MiB is a defect: use an artifact. */
   append(owner: Owner, drafts: ReadonlyArray<EventDraft>): Effect.Effect<ReadonlyArray<CapsuleEvent>, CapsuleError>
   read(missionId: string, after?: number): Effect.Effect<ReadonlyArray<CapsuleEvent>, CapsuleError>
   /** Returns the artifact's id, which is the SHA-256 of its content. */
@@ -120,6 +120,8 @@ export const defineCapsule = Effect.fnUntraced(function* (
       if (drafts.length === 0) return []
       // Serialized here, so that one caller's bad data cannot fail the whole group.
       const texts = drafts.map(({ thread, type, data }) => ({ thread, type, data: JSON.stringify(data ?? null) }))
+      const huge = texts.find(({ data }) => exceeds(data, 16 * 2 ** 20))
+      if (huge) return yield* Effect.die(new RangeError(`A ${huge.type} event is larger than the limit of 16 MiB.`))
       return yield* Effect.flatMap(enqueue({ owner, drafts: texts }), parse)
     }),
     read: (missionId, after = 0) => Effect.flatMap(backend.read(missionId, after), parse),

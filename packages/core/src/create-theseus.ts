@@ -1,10 +1,12 @@
 import { Effect, Layer, ManagedRuntime, Stream } from "effect"
 import type { Capsule } from "./capsule.js"
+import type { Command } from "./commands.js"
 import type { LLMProvider } from "./llm-provider.js"
 import { inMemory } from "./memory.js"
-import { type Mission, type MissionNeeds, runMission } from "./mission.js"
+import type { Mission } from "./mission.js"
 import type { MissionResult } from "./mission-result.js"
-import { type BusEvent, type Command, RuntimeBus } from "./runtime-bus.js"
+import { type MissionNeeds, runMission } from "./run-mission.js"
+import { type BusEvent, RuntimeBus } from "./runtime-bus.js"
 
 type Services = LLMProvider | Capsule | RuntimeBus
 

@@ -4,14 +4,17 @@ import { DispatchStopped, type Halt } from "./halt.js"
 import { type FieldNeeds, messageOf } from "./internal/awaitable.js"
 import { CurrentCall, isReadonly, makeEngine, type Provided, provided } from "./internal/engine.js"
 import { prompts } from "./internal/prompts.js"
-import { claimRun, Run, supervise } from "./internal/run.js"
+import { claimRun, Run } from "./internal/run.js"
 import { type AnySchema, shapeOf, type TypeOf } from "./internal/shape.js"
+import { chatSpan } from "./internal/spans.js"
+import { supervise } from "./internal/supervise.js"
 import { Journal } from "./journal.js"
 import {
   LLMProvider,
   type Message,
   type ModelError,
   type ModelRequest,
+  type ModelRetry,
   type Reply,
   type ToolCall,
 } from "./llm-provider.js"
@@ -95,10 +98,8 @@ const modelFault = (message: string): DispatchStopped => new DispatchStopped({ k
 const ask = Effect.fnUntraced(function* (request: ModelRequest) {
   const journal = yield* Journal
   const provider = yield* LLMProvider
-  return yield* provider.generate(request, {
-    onText: journal.show,
-    onRetry: (retry) => journal.record("model.retry", retry),
-  })
+  const onRetry = (retry: ModelRetry) => journal.record("model.retry", retry)
+  return yield* chatSpan(provider.model, provider.generate(request, { onText: journal.show, onRetry }))
 })
 
 export interface DispatchDef<T, Output> {
@@ -183,6 +184,8 @@ export const converse = Effect.fnUntraced(
     const engine = makeEngine(run, thread, { ...dispatch, system })
     const conversation = run.conversation(thread)
     if (conversation.messages.length === 0) yield* engine.tell(yield* task)
+    // A steer that came after the answer makes that answer stale.
+    else if (conversation.answer !== undefined) yield* engine.sync()
 
     for (let tries = 1; ; tries++) {
       const text = conversation.answer ?? (yield* dispatch.run(engine)).text

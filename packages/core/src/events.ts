@@ -1,9 +1,10 @@
 import type { Schema } from "effect"
 import type { Budget, Usage } from "./budget.js"
+import type { Envelope } from "./commands.js"
+import type { DispatchParked } from "./halt.js"
 import type { ModelRetry, Reply, ToolCall } from "./llm-provider.js"
-import type { Envelope } from "./runtime-bus.js"
 import type { Presentation } from "./tool.js"
-import type { Criterion, Evidence, Outcome, Reason, Verdict } from "./verdict.js"
+import type { Criterion, Evidence, Outcome, Verdict } from "./verdict.js"
 
 /** The events that core writes. Layers add their own, and readers skip the types that they don't know. */
 export interface EventData {
@@ -19,7 +20,9 @@ export interface EventData {
   /** What the mission's `open` step returned. */
   "mission.baseline": { readonly opened: unknown }
   "mission.command": Envelope
-  "mission.wait": Reason
+  "mission.wait": Pick<DispatchParked, "kind" | "message" | "subject" | "until">
+  /** The machine slept this long, which is not running time. */
+  "mission.sleep": { readonly millis: number }
   "mission.verdict": Verdict
   /** `closed` is what the mission's `close` step returned. */
   "mission.close": Pick<Verdict, "status" | "evidence" | "reason"> & { readonly closed: unknown }

@@ -4,6 +4,10 @@ import { Schema } from "effect"
 export class DispatchParked extends Schema.TaggedError<DispatchParked>()("DispatchParked", {
   kind: Schema.String,
   message: Schema.String,
+  /** For an approval or a question: the name of the decision that is wanted. */
+  subject: Schema.optional(Schema.String),
+  /** For a wait that ends by itself: when, in ISO 8601. */
+  until: Schema.optional(Schema.String),
 }) {}
 
 /** The work cannot go on. The mission ends `failed` with this reason, or `cancelled` when that is the kind. */

@@ -1,6 +1,6 @@
-export { withAttempts } from "./attempts.js"
 export { addUsage, type Budget, type BudgetDef, defineBudget, type Usage } from "./budget.js"
 export * from "./capsule.js"
+export type { Command, Decision, Envelope } from "./commands.js"
 export { createTheseus, type Theseus } from "./create-theseus.js"
 export {
   type AnswerOf,
@@ -17,15 +17,18 @@ export { type CapsuleEvent, type CoreEvent, type EventData, type EventDraft, typ
 export * from "./halt.js"
 export type { Head, StoredEvent } from "./internal/chain.js"
 export * from "./journal.js"
+export { withAttempts } from "./layers/attempts.js"
+export { type ContextLimit, withContextLimit } from "./layers/context.js"
+export { askPerson, withApproval } from "./layers/person.js"
+export { withRepeatLimit } from "./layers/repeats.js"
 export * from "./llm-provider.js"
 export * from "./memory.js"
 export * from "./mission.js"
 export { type MissionResult, readMission, type Status } from "./mission-result.js"
+export * from "./run-mission.js"
 export {
   type BusEvent,
-  type Command,
   defineRuntimeBus,
-  type Envelope,
   RuntimeBus,
   type RuntimeBusDef,
   RuntimeBusRefused,

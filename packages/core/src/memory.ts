@@ -1,7 +1,8 @@
 import { Effect, Layer } from "effect"
 import { Capsule, type CapsuleDef, defineCapsule } from "./capsule.js"
+import type { Envelope } from "./commands.js"
 import type { StoredEvent } from "./internal/chain.js"
-import { defineRuntimeBus, type Envelope, RuntimeBus, type RuntimeBusDef } from "./runtime-bus.js"
+import { defineRuntimeBus, RuntimeBus, type RuntimeBusDef } from "./runtime-bus.js"
 
 const memoryCapsule = (): CapsuleDef => {
   const missions = new Map<string, { epoch: number; owned: boolean; readonly events: Array<StoredEvent> }>()

@@ -1,6 +1,7 @@
 import { Effect, type Schema } from "effect"
 import type { Usage } from "./budget.js"
 import { Capsule, type CapsuleError } from "./capsule.js"
+import type { EventData } from "./events.js"
 import { cancelled, foldMission, type MissionState, paused } from "./internal/mission-state.js"
 import type { CriterionResult, Evidence, Reason, Verdict } from "./verdict.js"
 
@@ -14,12 +15,18 @@ export interface MissionResult {
   readonly status: Status
   readonly evidence: Evidence
   readonly reason: Reason | null
+  /** While it waits for an approval or an answer: the subject that binds a decision to just that. */
+  readonly subject: string | null
+  /** While it waits for a quota: when that resets. */
+  readonly resumesAt: string | null
   /** The agent's own last words. They are a claim, and no part of the verdict. */
   readonly summary: string
   readonly criteria: ReadonlyArray<CriterionResult>
   readonly notes: ReadonlyArray<string>
   readonly usage: Usage
   readonly createdAt: string
+  /** `null` until `close` has run, which for a mission cancelled with no owner takes one more run. */
+  readonly endedAt: string | null
   readonly runningMillis: number
   readonly spec: Schema.Json
   /** What the `open` and `close` steps returned, or `null` before they have. */
@@ -47,15 +54,25 @@ export const resultOf = (state: MissionState, owned: boolean): MissionResult => 
   notes: (state.close && state.verdict?.notes) ?? [],
   usage: state.usage,
   createdAt: state.opening?.at ?? "",
+  endedAt: state.close?.at ?? null,
   runningMillis: state.millis,
   spec: state.opening?.data.spec ?? null,
   opened: state.baseline?.opened ?? null,
   closed: state.close?.closed ?? null,
 })
 
-const standing = (state: MissionState, owned: boolean): Pick<MissionResult, "status" | "evidence" | "reason"> => {
-  const open = (status: Status, reason: Reason | null = null) => ({ status, evidence: "none" as const, reason })
-  if (state.close) return { status: state.close.status, evidence: state.close.evidence, reason: state.close.reason }
+type Standing = Pick<MissionResult, "status" | "evidence" | "reason" | "subject" | "resumesAt">
+
+const open = (status: Status, why?: EventData["mission.wait"] | null): Standing => ({
+  status,
+  evidence: "none",
+  reason: why ? { kind: why.kind, message: why.message } : null,
+  subject: why?.subject ?? null,
+  resumesAt: why?.until ?? null,
+})
+
+const standing = (state: MissionState, owned: boolean): Standing => {
+  if (state.close) return { ...open(state.close.status, state.close.reason), evidence: state.close.evidence }
   if (owned && !state.waiting) return open("running")
   if (state.cancelled && !state.verdict) return open("cancelled", cancelled)
   if (state.waiting) return open("waiting", state.waiting)

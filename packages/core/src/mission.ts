@@ -1,16 +1,10 @@
-import { Effect, Predicate, Result, Schema } from "effect"
+import { Effect, Predicate, type Schema } from "effect"
 import { type Budget, type BudgetDef, defineBudget } from "./budget.js"
-import { Capsule, type CapsuleError } from "./capsule.js"
-import { converse, type Dispatch, type DispatchNeeds } from "./dispatch.js"
-import { draft } from "./events.js"
-import { type DispatchParked, DispatchStopped, type Halt, isHalt } from "./halt.js"
-import { type Awaitable, type FieldNeeds, lift, messageOf, type Needs } from "./internal/awaitable.js"
-import type { Provided } from "./internal/engine.js"
+import type { Dispatch } from "./dispatch.js"
+import { type Halt, isHalt } from "./halt.js"
+import { type Awaitable, lift, messageOf, type Needs } from "./internal/awaitable.js"
 import { prompts } from "./internal/prompts.js"
-import { claimRun, Run, supervise } from "./internal/run.js"
 import { Journal } from "./journal.js"
-import { type MissionResult, resultOf } from "./mission-result.js"
-import type { RuntimeBus } from "./runtime-bus.js"
 import { type Criterion, type CriterionResult, decide, type Evidence, type Verdict } from "./verdict.js"
 
 /** What a mission promises. The steps are handed it, so that they see what a spread has put there. */
@@ -28,6 +22,8 @@ export interface Mission<R = unknown, C extends Criterion = Criterion, Opened = 
   readonly dispatch: D
   /** Stored, so that another process can build this mission again. */
   readonly spec: Schema.Json
+  /** Runs first, each time that a process takes the mission up: the place to clear away what a dead owner left. */
+  start(): Effect.Effect<void, Halt, R | Journal>
   /** Takes the baseline, before any work. */
   open(terms: Terms<C>): Effect.Effect<Opened, Halt, R | Journal>
   /** Writes the agent's first message. */
@@ -74,6 +70,7 @@ export const defineMission = <D extends Dispatch, Def extends CheckDef = never>(
     budget: defineBudget(def.budget),
     dispatch: def.dispatch,
     spec: def.spec ?? null,
+    start: () => Effect.void,
     open: ({ criteria }) => Effect.map(runChecks(criteria, "before"), (results) => results.map(({ pass }) => pass)),
     brief: ({ goal, criteria }) => Effect.succeed(prompts.brief(goal, criteria)),
     verify: Effect.fnUntraced(function* ({ criteria, require }, passedBefore) {
@@ -114,120 +111,4 @@ const runChecks = (criteria: ReadonlyArray<Check>, phase: "before" | "after") =>
       yield* journal.record("criterion.result", { name, kind, phase, outcome: pass ? "pass" : "fail", detail })
       return { name, kind, pass, detail }
     }),
-  )
-
-/** The id belongs to a mission with another goal or other criteria. */
-export class MissionMismatch extends Schema.TaggedError<MissionMismatch>()("MissionMismatch", {
-  message: Schema.String,
-}) {}
-
-/** What a run of this mission needs, read from all its fields, criteria and tools. */
-export type MissionNeeds<M extends Mission> =
-  | Exclude<FieldNeeds<M> | FieldNeeds<M["criteria"][number]>, Journal>
-  | DispatchNeeds<M["dispatch"]>
-  | Capsule
-  | RuntimeBus
-
-/** Runs a mission until it ends or must wait. Starting is resuming from an empty Capsule. */
-export const runMission = <M extends Mission>(
-  mission: M,
-  options: { readonly id?: string | undefined } = {},
-): Effect.Effect<MissionResult, CapsuleError | MissionMismatch, MissionNeeds<M>> =>
-  Effect.suspend(() => own(mission as Mission as Steps, options.id ?? newMissionId()))
-
-/** Opens a mission and leaves it `queued`, for `runMission` to take up in this process or another. */
-export const queueMission: (
-  mission: Opening,
-  id: string,
-) => Effect.Effect<void, CapsuleError | MissionMismatch, Capsule> = Effect.fnUntraced(function* (
-  mission: Opening,
-  id: string,
-) {
-  const capsule = yield* Capsule
-  const owner = yield* capsule.claim(id)
-  if ((yield* capsule.read(id)).length > 0) return yield* new MissionMismatch({ message: `Mission ${id} exists.` })
-  yield* capsule.append(owner, [draft("mission.open", openingOf(mission))])
-}, Effect.scoped)
-
-type Opening = Terms & Pick<Mission, "budget" | "spec">
-
-const openingOf = ({ goal, criteria, require, budget, spec }: Opening): Opening => ({
-  goal,
-  criteria: criteria.map(({ name, kind }) => ({ name, kind })),
-  require,
-  budget,
-  spec,
-})
-
-export const newMissionId = (): string => crypto.randomUUID().replace("-", "").slice(0, 12)
-
-/** As for a dispatch, the runner's type has vouched for the services. */
-type Steps = Mission<never, Criterion, unknown, Provided>
-
-const own = Effect.fnUntraced(function* (mission: Steps, id: string) {
-  const run = yield* claimRun(id, mission.budget)
-
-  const { opening, close } = run.state()
-  if (close) return resultOf(run.state(), false)
-  const frozen = ({ goal, criteria, require }: Terms) => JSON.stringify([goal, criteria, require])
-  if (opening && frozen(opening.data) !== frozen(openingOf(mission))) {
-    const message = `Mission ${id} was opened with another goal or other criteria, and those are frozen.`
-    return yield* new MissionMismatch({ message })
-  }
-
-  // Commands are taken before the start, so that running a paused mission is what resumes it.
-  const begin = opening
-    ? Effect.andThen(run.takeCommands, run.append(draft("mission.start", {})))
-    : run.append(draft("mission.open", openingOf(mission)), draft("mission.start", {}))
-  yield* Effect.andThen(begin, conclude(run, mission)).pipe(
-    Effect.catchTag("DispatchParked", ({ kind, message }) => run.append(draft("mission.wait", { kind, message }))),
-    Effect.catchDefect((defect) => Effect.andThen(run.intact, Effect.die(defect))),
-    Effect.provideService(Journal, run.journal("main")),
-    Effect.provideService(Run, run),
-  )
-  return resultOf(run.state(), false)
-}, Effect.scoped)
-
-const conclude = Effect.fnUntraced(function* (run: Run, mission: Steps) {
-  const stopped = ({ kind, message }: DispatchStopped): Verdict => ({
-    status: kind === "cancelled" ? "cancelled" : "failed",
-    evidence: "none",
-    reason: { kind, message },
-    criteria: run.state().criteria,
-  })
-  const settle = (verdict: Verdict) => Effect.as(run.append(draft("mission.verdict", verdict)), verdict)
-
-  const verdict =
-    run.state().verdict ??
-    (yield* settle(Result.getOrElse(yield* attempt(supervise(run, work(run, mission))), stopped)))
-  const closed = yield* attempt(Effect.suspend(() => mission.close(verdict)))
-  // Work that could not be handed over is not done.
-  const { status, evidence, reason } = Result.isSuccess(closed) ? verdict : yield* settle(stopped(closed.failure))
-  yield* run.append(draft("mission.close", { status, evidence, reason, closed: Result.getOrNull(closed) ?? null }))
-})
-
-const work = Effect.fnUntraced(function* (run: Run, mission: Steps) {
-  if (!run.state().baseline) yield* run.append(draft("mission.baseline", { opened: yield* mission.open(mission) }))
-  const opened = run.state().baseline?.opened
-  while (true) {
-    const answer = yield* converse(
-      run,
-      "main",
-      mission.dispatch,
-      Effect.suspend(() => mission.brief(mission, opened)),
-    )
-    const verdict = yield* mission.verify(mission, opened, answer)
-    if (verdict.retry === undefined) return verdict
-    yield* run.append(draft("mission.verdict", verdict), draft("message.user", { text: verdict.retry }))
-  }
-})
-
-/** A stop, or a bug in a step, becomes a value. Only parking still unwinds the run. */
-const attempt = <A, R>(
-  step: Effect.Effect<A, Halt, R>,
-): Effect.Effect<Result.Result<A, DispatchStopped>, DispatchParked, R> =>
-  step.pipe(
-    Effect.catchDefect((defect) => Effect.fail(new DispatchStopped({ kind: "internal", message: messageOf(defect) }))),
-    Effect.map(Result.succeed),
-    Effect.catchTag("DispatchStopped", (stop) => Effect.succeed(Result.fail(stop))),
   )

@@ -1,7 +1,9 @@
 import { Context, type Duration, Effect, Queue, Schema, Stream } from "effect"
 import { Capsule, type CapsuleError } from "./capsule.js"
-import { type CapsuleEvent, draft } from "./events.js"
-import { advance, foldMission } from "./internal/mission-state.js"
+import { Command, type Envelope, isDecision } from "./commands.js"
+import type { CapsuleEvent } from "./events.js"
+import { recordUnowned } from "./internal/inbox.js"
+import { advance, foldMission, objection } from "./internal/mission-state.js"
 
 /** Events out, commands in. */
 export interface RuntimeBus {
@@ -27,16 +29,7 @@ export interface TextDelta {
 
 export type BusEvent = CapsuleEvent | TextDelta
 
-export type Command =
-  | { readonly type: "steer" | "answer"; readonly text: string }
-  | { readonly type: "pause" | "resume" | "cancel" | "approve" | "deny" }
-
-export interface Envelope {
-  readonly id: number
-  readonly command: Command
-}
-
-/** The mission does not exist, or is in no state to take the command. */
+/** The command is malformed, or the mission does not exist or is in no state to take it. */
 export class RuntimeBusRefused extends Schema.TaggedError<RuntimeBusRefused>()("RuntimeBusRefused", {
   message: Schema.String,
 }) {}
@@ -94,30 +87,21 @@ export const defineRuntimeBus = Effect.fnUntraced(function* (
     )
   }, Stream.unwrap)
 
-  const recordForAbsentOwner = Effect.fnUntraced(
-    function* (missionId: string) {
-      if (yield* capsule.isOwned(missionId)) return
-      const owner = yield* capsule.claim(missionId)
-      const { lastCommand, close } = foldMission(yield* capsule.read(missionId))
-      const waiting = close ? [] : yield* transport.inbox(missionId, lastCommand)
-      yield* capsule.append(
-        owner,
-        waiting.map((envelope) => draft("mission.command", envelope)),
-      )
-    },
-    Effect.scoped,
-    Effect.catchTag("CapsuleOwned", () => Effect.void),
-  )
+  const send = Effect.fnUntraced(function* (missionId: string, given: Command) {
+    const command = yield* Effect.mapError(decodeCommand(given), ({ message }) => refused(message))
+    const state = foldMission(yield* capsule.read(missionId))
+    if (!state.opening) return yield* refused(`There is no mission ${missionId}.`)
+    const problem = objection(state, command)
+    if (problem) return yield* refused(`Mission ${missionId} ${problem}`)
+
+    const subject = isDecision(command) && state.waiting?.subject
+    yield* transport.enqueue(missionId, subject ? { ...command, subject } : command)
+    yield* recordUnowned(capsule, transport, missionId, state.lastCommand)
+  })
 
   return {
     events,
-    send: Effect.fnUntraced(function* (missionId, command) {
-      const { opening, close } = foldMission(yield* capsule.read(missionId))
-      if (!opening) return yield* new RuntimeBusRefused({ message: `There is no mission ${missionId}.` })
-      if (close) return yield* new RuntimeBusRefused({ message: `Mission ${missionId} has ended: ${close.status}.` })
-      yield* transport.enqueue(missionId, command)
-      yield* recordForAbsentOwner(missionId)
-    }),
+    send,
     publish: (event) =>
       Effect.sync(() => {
         for (const queue of watchers.get(event.missionId) ?? []) Queue.offerUnsafe(queue, event)
@@ -125,3 +109,7 @@ export const defineRuntimeBus = Effect.fnUntraced(function* (
     inbox: (missionId, after) => transport.inbox(missionId, after),
   }
 })
+
+const decodeCommand = Schema.decodeUnknownEffect(Command)
+
+const refused = (message: string): RuntimeBusRefused => new RuntimeBusRefused({ message })

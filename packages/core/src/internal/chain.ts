@@ -20,6 +20,10 @@ export const sha256 = (bytes: Uint8Array): Effect.Effect<string> =>
 
 const utf8 = new TextEncoder()
 
+/** Whether the text is more than `limit` bytes of UTF-8. Most text is too short to need encoding. */
+export const exceeds = (text: string, limit: number): boolean =>
+  3 * text.length > limit && utf8.encode(text).length > limit
+
 /** SHA-256 of the previous hash followed by the event as compact JSON, keys in this order, without its own hash. */
 export const hashEvent = (previous: string, event: Omit<StoredEvent, "hash">): Effect.Effect<string> => {
   const { missionId, seq, at, thread, type, data } = event

@@ -8,6 +8,8 @@ export interface Conversation {
   turns: number
   /** The latest reply, until its calls are all answered or a message follows it. */
   pending: Reply | undefined
+  /** Whether the mission has ended since that reply, so that nothing in it is to be carried out. */
+  abandoned: boolean
   /** What the dispatch answered, until a message sends it back to work. */
   answer: string | undefined
   readonly calls: Map<string, CallState>
@@ -19,6 +21,7 @@ export const emptyConversation = (): Conversation => ({
   messages: [],
   turns: 0,
   pending: undefined,
+  abandoned: false,
   answer: undefined,
   calls: new Map(),
 })
@@ -36,6 +39,7 @@ export const hear = (conversation: Conversation, stored: CapsuleEvent): void => 
       messages.push({ role: "assistant", reply: event.data })
       conversation.turns++
       conversation.pending = event.data
+      conversation.abandoned = false
       for (const { id } of event.data.calls) calls.set(id, "asked")
       return
     case "tool.call":
@@ -52,6 +56,9 @@ export const hear = (conversation: Conversation, stored: CapsuleEvent): void => 
     }
     case "dispatch.answer":
       conversation.answer = event.data.text
+      return
+    case "mission.close":
+      conversation.abandoned = true
       return
     default:
   }

@@ -1,14 +1,16 @@
-import { Context, Effect } from "effect"
+import { Context, DateTime, Effect } from "effect"
 import { exhausted, type Usage } from "../budget.js"
 import type { Dispatch, Engine } from "../dispatch.js"
-import { draft } from "../events.js"
+
 import { DispatchParked, DispatchStopped, type Halt, isHalt } from "../halt.js"
 import { Journal } from "../journal.js"
-import type { Reply, ToolCall } from "../llm-provider.js"
+import type { ModelError, Reply, ToolCall } from "../llm-provider.js"
 import { callTool, type Presentation, type Tool } from "../tool.js"
+import { exceeds } from "./chain.js"
 import { cancelled, paused } from "./mission-state.js"
 import { prompts } from "./prompts.js"
-import type { Run } from "./run.js"
+import { type Run, steerMessages } from "./run.js"
+import { toolSpan } from "./spans.js"
 
 /** The tool call that the current fiber is running, and how many dispatches it has started. */
 type CurrentCall = { readonly id: string; dispatches: number } | undefined
@@ -29,7 +31,7 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
   const tools = new Map(dispatch.tools.map((tool) => [tool.name, tool]))
   const withJournal = Effect.provideService(Journal, journal)
   // What an earlier owner recorded and did not finish with. The first turn returns it and asks nothing.
-  let inherited = conversation.pending
+  let inherited = conversation.abandoned ? undefined : conversation.pending
 
   const obey = Effect.suspend((): Effect.Effect<void, Halt> => {
     if (run.state().cancelled) return Effect.fail(new DispatchStopped(cancelled))
@@ -37,10 +39,12 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     return Effect.void
   })
 
-  const checkBudget = Effect.suspend(() => exhausted(run.budget, run.state().usage) ?? Effect.void)
+  const checkBudget = Effect.suspend(() => exhausted(run.budget, run.state().charged) ?? Effect.void)
 
   const recordResult = Effect.fnUntraced(function* ({ id, name }: ToolCall, shown: Presentation) {
-    const presentation = { ...shown, text: shown.text.trim() === "" ? prompts.noOutput : shown.text.toWellFormed() }
+    const presentation = isOversized(shown)
+      ? failure(prompts.oversized(`${name} ran, but its output`))
+      : { ...shown, text: shown.text.trim() === "" ? prompts.noOutput : shown.text.toWellFormed() }
     yield* journal.record("tool.result", { id, name, ...presentation })
     return presentation
   })
@@ -50,7 +54,8 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     Effect.forEach(conversation.pending?.calls ?? [], (call) => {
       const state = conversation.calls.get(call.id)
       if (typeof state === "object") return Effect.void
-      return recordResult(call, failure(state === "asked" ? prompts.notRun : prompts.outcomeUnknown))
+      const harmless = state === "asked" || isReadonly(tools.get(call.name))
+      return recordResult(call, failure(harmless ? prompts.notRun : prompts.outcomeUnknown))
     }),
   )
 
@@ -61,7 +66,7 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     yield* Effect.andThen(run.takeCommands, obey)
     if (thread !== "main" || conversation.pending?.calls.length) return []
     const { steers } = run.state()
-    yield* run.append(...steers.map(({ id, text }) => draft("message.user", { text, steer: id })))
+    yield* run.append(...steerMessages(run))
     return steers.map(({ text }) => text)
   })
 
@@ -75,13 +80,11 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     yield* checkBudget
     const { system, tools } = dispatch
     const request = yield* dispatch.prepare({ system, tools, messages: conversation.messages.slice() })
-    const reply = withUniqueIds(yield* dispatch.ask(request), conversation.calls)
+    const reply = admit(yield* dispatch.ask(request), conversation.calls)
     yield* journal.record("model.reply", reply)
     return reply
   }).pipe(
-    Effect.mapError((error) =>
-      isHalt(error) ? error : new DispatchStopped({ kind: "model", message: error.message }),
-    ),
+    Effect.catch((error) => (isHalt(error) ? Effect.fail(error) : haltOn(error))),
     withJournal,
   ) as Effect.Effect<Reply, Halt>
 
@@ -89,7 +92,8 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     yield* journal.record("tool.call", call)
     return yield* callTool(tool, call.input).pipe(
       Effect.catch((error) => (isHalt(error) ? Effect.fail(error) : Effect.succeed(failure(error.message)))),
-      Effect.provideService(CurrentCall, { id: call.id, dispatches: 0 }),
+      Effect.tap(({ isError }) => (isError ? Effect.annotateCurrentSpan("error.type", "tool_error") : Effect.void)),
+      toolSpan(call),
       withJournal,
     )
   })
@@ -100,11 +104,14 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     const tool = tools.get(call.name)
     if (state === "started" && !isReadonly(tool)) return yield* recordResult(call, failure(prompts.outcomeUnknown))
     if (!tool) return yield* recordResult(call, failure(prompts.unknownTool(call.name, [...tools.keys()])))
+    if (call.malformed === oversized)
+      return yield* recordResult(call, failure(prompts.oversized("Nothing was run: the input")))
     if (call.malformed !== undefined) return yield* recordResult(call, failure(prompts.malformed(call.name)))
     yield* obey
     // An `act` may change the input, but the id is what makes a write happen at most once.
     const acted = dispatch.act(call, ({ input }) => invoke(tool, { ...call, input }), tool)
-    return yield* recordResult(call, yield* withJournal(acted))
+    const inCall = Effect.provideService(CurrentCall, { id: call.id, dispatches: 0 })
+    return yield* recordResult(call, yield* withJournal(inCall(acted)))
   })
 
   const history = Effect.sync(() => conversation.messages.slice())
@@ -115,14 +122,28 @@ export const isReadonly = (tool: Tool | undefined): boolean => tool?.meta.mutati
 
 const failure = (text: string): Presentation => ({ text, isError: true })
 
-/** Some servers number calls from 0 in every reply, and some give no id at all. */
-const withUniqueIds = (reply: Reply, earlier: ReadonlyMap<string, unknown>): Reply => {
+/** A limit that lifts later is worth waiting for. The provider has already sat out the short ones. */
+const haltOn = Effect.fnUntraced(function* (error: ModelError) {
+  const wait = (error._tag === "ModelUnavailable" && error.retryAfterMillis) || 0
+  if (wait < 60_000) return yield* new DispatchStopped({ kind: "model", message: error.message })
+  const until = DateTime.formatIso(DateTime.addDuration(yield* DateTime.now, Math.min(wait, longestWait)))
+  return yield* new DispatchParked({ kind: "quota", message: error.message, until })
+})
+
+const longestWait = 31 * 24 * 3600e3
+
+const isOversized = (value: unknown): boolean => exceeds(JSON.stringify(value), 4 * 2 ** 20)
+
+const oversized = "(larger than the limit)"
+
+/** Makes a reply fit to record. Some servers number calls from 0 in every reply, and some give no id at all. */
+const admit = (reply: Reply, earlier: ReadonlyMap<string, unknown>): Reply => {
   const fresh = new Set<string>()
   const calls = reply.calls.map((call) => {
     let id = call.id
     for (let n = earlier.size + fresh.size; id === "" || earlier.has(id) || fresh.has(id); n++) id = `call_${n}`
     fresh.add(id)
-    return { ...call, id }
+    return isOversized(call) ? { id, name: call.name, input: {}, malformed: oversized } : { ...call, id }
   })
   return { ...reply, calls }
 }

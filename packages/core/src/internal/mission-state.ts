@@ -1,6 +1,6 @@
 import { addUsage, nothingUsed, type Usage } from "../budget.js"
+import { type Command, type Envelope, isDecision } from "../commands.js"
 import { type CapsuleEvent, type EventData, known } from "../events.js"
-import type { Envelope } from "../runtime-bus.js"
 import type { CriterionResult, Reason, Verdict } from "../verdict.js"
 
 /** All that a mission's events say, short of its conversations. */
@@ -9,15 +9,18 @@ export interface MissionState {
   readonly opening?: CapsuleEvent<"mission.open">
   readonly baseline?: EventData["mission.baseline"]
   readonly criteria: ReadonlyArray<CriterionResult>
-  readonly usage: Usage
   readonly summary: string
+  readonly usage: Usage
   /** Running time so far, and the time of the owner's last event. */
   readonly millis: number
-  readonly lastActive?: number
-  readonly waiting?: Reason | undefined
-  /** The verdict that the mission ends on. One that asked for a retry is not kept. */
+  readonly lastActive?: number | undefined
+  /** What counts against the budget, which `continue` makes fresh. */
+  readonly charged: Usage
+  readonly unchargedMillis: number
+  readonly waiting?: EventData["mission.wait"] | undefined
+  /** The latest verdict, until a message sends the agent back to work. */
   readonly verdict?: Verdict | undefined
-  readonly close?: EventData["mission.close"] | undefined
+  readonly close?: (EventData["mission.close"] & { readonly at: string }) | undefined
   readonly lastCommand: number
   /** Recorded, and not yet shown to the model. */
   readonly steers: ReadonlyArray<{ readonly id: number; readonly text: string }>
@@ -29,12 +32,16 @@ export const paused: Reason = { kind: "paused", message: "A person paused the mi
 
 export const cancelled: Reason = { kind: "cancelled", message: "A person cancelled the mission." }
 
+const decided: Reason = { kind: "paused", message: "The decision is recorded. The mission goes on when it is resumed." }
+
 const empty: MissionState = {
   seq: 0,
   criteria: [],
-  usage: nothingUsed,
   summary: "",
+  usage: nothingUsed,
   millis: 0,
+  charged: nothingUsed,
+  unchargedMillis: 0,
   lastCommand: 0,
   steers: [],
   paused: false,
@@ -50,12 +57,14 @@ export const advance = (state: MissionState, event: CapsuleEvent): MissionState 
   seq: event.seq,
 })
 
-const clock = ({ millis, lastActive, close }: MissionState, { type, at }: CapsuleEvent): Partial<MissionState> => {
-  const now = Date.parse(at)
-  if (type === "mission.start") return { lastActive: now }
+const clock = ({ millis, lastActive }: MissionState, stored: CapsuleEvent): Partial<MissionState> => {
+  const event = known(stored)
+  const now = Date.parse(event.at)
+  if (event.type === "mission.start") return { lastActive: now }
   // A sender may record a command long after the owner has gone.
-  if (type === "mission.command" || lastActive === undefined || close) return {}
-  return { lastActive: now, millis: millis + Math.max(0, now - lastActive) }
+  if (event.type === "mission.command" || lastActive === undefined) return {}
+  const asleep = event.type === "mission.sleep" ? event.data.millis : 0
+  return { lastActive: now, millis: Math.max(0, millis + Math.max(0, now - lastActive) - asleep) }
 }
 
 const change = (state: MissionState, stored: CapsuleEvent): Partial<MissionState> => {
@@ -71,13 +80,14 @@ const change = (state: MissionState, stored: CapsuleEvent): Partial<MissionState
     case "mission.baseline":
       return { baseline: event.data }
     case "mission.command":
-      return { lastCommand: event.data.id, ...obey(state, event.data) }
+      // A command that was fit when it was sent may have been overtaken by the time that it is recorded.
+      return { lastCommand: event.data.id, ...(!objection(state, event.data.command) && obey(state, event.data)) }
     case "mission.wait":
       return { waiting: event.data }
     case "mission.verdict":
-      return { criteria: event.data.criteria, verdict: event.data.retry === undefined ? event.data : undefined }
+      return { criteria: event.data.criteria, verdict: event.data }
     case "mission.close":
-      return { close: event.data }
+      return { close: { ...event.data, at: event.at } }
     case "criterion.result": {
       const { name, kind, phase, outcome, detail } = event.data
       const update = (old: CriterionResult) =>
@@ -85,14 +95,15 @@ const change = (state: MissionState, stored: CapsuleEvent): Partial<MissionState
       return { criteria: state.criteria.map(update) }
     }
     case "message.user":
-      return { steers: state.steers.filter(({ id }) => id !== event.data.steer) }
+      if (event.thread !== "main") return {}
+      return { verdict: undefined, steers: state.steers.filter(({ id }) => id !== event.data.steer) }
     case "model.reply":
       return {
-        usage: addUsage(state.usage, { steps: 1, ...event.data.usage }),
+        ...charge(state, { steps: 1, ...event.data.usage }),
         summary: (event.thread === "main" && event.data.text.trim()) || state.summary,
       }
     case "model.usage":
-      return { usage: addUsage(state.usage, event.data) }
+      return charge(state, event.data)
     case "dispatch.answer":
       return event.thread === "main" ? { summary: event.data.text } : {}
     default:
@@ -100,17 +111,44 @@ const change = (state: MissionState, stored: CapsuleEvent): Partial<MissionState
   }
 }
 
-const obey = ({ steers }: MissionState, { id, command }: Envelope): Partial<MissionState> => {
+const charge = ({ usage, charged }: MissionState, more: Usage): Partial<MissionState> => ({
+  usage: addUsage(usage, more),
+  charged: addUsage(charged, more),
+})
+
+/** Why a mission in this state cannot take the command, if it cannot. Completes "Mission ID". */
+export const objection = ({ close, cancelled, waiting }: MissionState, command: Command): string | undefined => {
+  if (command.type === "continue") return close ? undefined : "has not ended. Steer it instead."
+  if (close) return `has ended: ${close.status}.`
+  if (cancelled && command.type !== "cancel") return "has been cancelled."
+  if (!isDecision(command)) return undefined
+  const needed = command.type === "answer" ? "question" : "approval"
+  if (waiting?.kind !== needed) return `is not waiting for ${needed === "question" ? "an answer" : "approval"}.`
+  return (command.subject ?? waiting.subject) === waiting.subject ? undefined : "now waits for another decision."
+}
+
+const obey = (state: MissionState, { id, command }: Envelope): Partial<MissionState> => {
+  if (isDecision(command)) return { waiting: decided }
   switch (command.type) {
     case "steer":
-      return { steers: [...steers, { id, text: command.text }] }
+      return { steers: [...state.steers, { id, text: command.text }] }
     case "pause":
       return { paused: true }
     case "resume":
       return { paused: false }
     case "cancel":
       return { cancelled: true }
-    default:
-      return {}
+    case "continue":
+      return {
+        criteria: state.criteria.map((criterion) => ({ ...criterion, after: null, detail: "" })),
+        lastActive: undefined,
+        charged: nothingUsed,
+        unchargedMillis: state.millis,
+        verdict: undefined,
+        close: undefined,
+        steers: [...state.steers, { id, text: command.text }],
+        paused: false,
+        cancelled: false,
+      }
   }
 }

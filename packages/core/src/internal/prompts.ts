@@ -12,6 +12,13 @@ export const prompts = {
   invalidAnswer: (problem: string): string => `That answer is not valid: ${problem}\nAnswer again, with JSON only.`,
   empty: "Your reply was empty. Call a tool to go on, or give your final answer as text.",
   cut: "Your reply was cut off before it ended. Go on, in smaller steps.",
+  repeating:
+    "You have made the same call several times in a row, and got the same result each time. Do something different, or give your final answer. If you go on repeating it, you will be stopped.",
+  denied: "A person denied this call, and it was not run. Do not try the same thing by another route.",
+  masked: "[Old output, left out to save space.]",
+  dropped: "[Your earliest steps are left out here to save space. What they changed still stands.]",
+  squeezed: "[The middle is left out, to fit the context window. Ask for less at a time.]",
+  oversized: (what: string): string => `${what} is larger than the limit of 4 MiB. Use smaller parts.`,
   noOutput: "(no output)",
   notRun: "This call was not run.",
   outcomeUnknown:

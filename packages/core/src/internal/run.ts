@@ -1,12 +1,12 @@
-import { Context, Effect, type Scope, Semaphore } from "effect"
-import { type Budget, outOfTime } from "../budget.js"
+import { Context, Effect, Schedule, type Scope, Semaphore } from "effect"
+import type { Budget } from "../budget.js"
 import { Capsule, type CapsuleError, verifyChain } from "../capsule.js"
 import { type CapsuleEvent, draft, type EventDraft, type EventType } from "../events.js"
-import { DispatchStopped } from "../halt.js"
 import type { Journal } from "../journal.js"
-import { pollInterval, RuntimeBus } from "../runtime-bus.js"
+import { RuntimeBus } from "../runtime-bus.js"
 import { type Conversation, emptyConversation, hear } from "./conversation.js"
-import { advance, cancelled, foldMission, type MissionState } from "./mission-state.js"
+import { recordUnowned } from "./inbox.js"
+import { advance, foldMission, type MissionState } from "./mission-state.js"
 
 /** An owner's hold on one mission: the Capsule, and its folds kept current. */
 export interface Run {
@@ -17,8 +17,8 @@ export interface Run {
   readonly append: (...drafts: ReadonlyArray<EventDraft>) => Effect.Effect<void>
   /** Moves the inbox into the Capsule. */
   readonly takeCommands: Effect.Effect<void>
-  /** Fails with the storage error that ended the run, if one did. */
-  readonly intact: Effect.Effect<void, CapsuleError>
+  /** Turns a defect back into the storage error that ended the run, if one did. */
+  readonly explain: (defect: unknown) => Effect.Effect<never, CapsuleError>
 }
 
 export const Run: Context.Service<Run, Run> = Context.Service("theseus/Run")
@@ -29,10 +29,18 @@ export const claimRun = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Run, CapsuleError, Capsule | RuntimeBus | Scope.Scope> {
   const capsule = yield* Capsule
   const bus = yield* RuntimeBus
-  const owner = yield* capsule.claim(missionId)
-  const writing = yield* Semaphore.make(1)
-
   let state = foldMission([])
+
+  // Added before the claim, so that it runs after the release. What it cannot record waits in the inbox.
+  const recordLate = Effect.suspend(() => recordUnowned(capsule, bus, missionId, state.lastCommand))
+  yield* Effect.addFinalizer(() => Effect.ignore(recordLate))
+  // Whoever holds the Capsule may be only a sender, who lets go in a moment.
+  const owner = yield* Effect.retry(capsule.claim(missionId), {
+    while: ({ _tag }) => _tag === "CapsuleOwned",
+    schedule: Schedule.spaced("50 millis"),
+    times: 6,
+  })
+  const writing = yield* Semaphore.make(1)
   let fault: CapsuleError | undefined
   const conversations = new Map<string, Conversation>()
   const byType = new Map<EventType, Array<CapsuleEvent>>()
@@ -47,13 +55,15 @@ export const claimRun = Effect.fnUntraced(function* (
   yield* verifyChain(stored)
   stored.forEach(fold)
 
-  const intact = Effect.suspend(() => (fault ? Effect.fail(fault) : Effect.void))
   // After one storage failure nothing more is recorded, so no tool can start, whoever catches the defect.
   const storage = <A>(operation: Effect.Effect<A, CapsuleError>) =>
-    Effect.catch(Effect.andThen(intact, operation), (error) => {
-      fault = error
-      return Effect.die(error)
-    })
+    Effect.catch(
+      Effect.suspend(() => fault ?? operation),
+      (error) => {
+        fault = error
+        return Effect.die(error)
+      },
+    )
 
   const write = Effect.fnUntraced(function* (drafts: ReadonlyArray<EventDraft>) {
     for (const event of yield* storage(capsule.append(owner, drafts))) {
@@ -68,7 +78,7 @@ export const claimRun = Effect.fnUntraced(function* (
     state: () => state,
     conversation,
     append,
-    intact,
+    explain: (defect) => fault ?? Effect.die(defect),
     takeCommands: Effect.suspend(() => storage(bus.inbox(missionId, state.lastCommand))).pipe(
       Effect.flatMap((envelopes) => write(envelopes.map((envelope) => draft("mission.command", envelope)))),
       writing.withPermit,
@@ -85,20 +95,9 @@ export const claimRun = Effect.fnUntraced(function* (
   }
 })
 
-/** Interrupts the work, whatever it is doing, when its time is up or it is cancelled. */
-export const supervise = Effect.fnUntraced(function* <A, E, R>(run: Run, work: Effect.Effect<A, E, R>) {
-  const remaining = run.budget.millis - run.state().millis
-  if (run.state().cancelled) return yield* new DispatchStopped(cancelled)
-  if (remaining <= 0) return yield* outOfTime(run.budget)
-
-  const cancellation = Effect.gen(function* () {
-    while (!run.state().cancelled) yield* Effect.delay(run.takeCommands, pollInterval)
-    return yield* new DispatchStopped(cancelled)
-  })
-  return yield* Effect.raceFirst(work, cancellation).pipe(
-    Effect.timeoutOrElse({ duration: remaining, orElse: () => Effect.fail(outOfTime(run.budget)) }),
-  )
-})
+/** The steers that the model has not been shown, as the messages that show them. */
+export const steerMessages = (run: Run): ReadonlyArray<EventDraft> =>
+  run.state().steers.map(({ id, text }) => draft("message.user", { text, steer: id }))
 
 const entry = <K, V>(map: Map<K, V>, key: K, create: () => V): V => {
   const value = map.get(key) ?? create()

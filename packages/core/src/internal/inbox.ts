@@ -1,0 +1,30 @@
+import { Effect } from "effect"
+import type { Capsule, CapsuleError } from "../capsule.js"
+import { draft } from "../events.js"
+import type { RuntimeBus } from "../runtime-bus.js"
+import { foldMission } from "./mission-state.js"
+
+/**
+ * Records the commands after `after`, unless the mission has an owner. A sender calls this once it has enqueued, and
+ * whoever held the Capsule once they have let go, so one of the two always sees a command.
+ */
+export const recordUnowned = Effect.fnUntraced(
+  function* (
+    capsule: Capsule,
+    bus: Pick<RuntimeBus, "inbox">,
+    missionId: string,
+    after: number,
+  ): Effect.fn.Return<void, CapsuleError> {
+    const record = Effect.gen(function* () {
+      const owner = yield* capsule.claim(missionId)
+      const { lastCommand } = foldMission(yield* capsule.read(missionId))
+      const envelopes = yield* bus.inbox(missionId, lastCommand)
+      const drafts = envelopes.map((envelope) => draft("mission.command", envelope))
+      yield* capsule.append(owner, drafts)
+      return envelopes.at(-1)?.id ?? lastCommand
+    })
+    let recorded = after
+    while ((yield* bus.inbox(missionId, recorded)).length > 0) recorded = yield* Effect.scoped(record)
+  },
+  Effect.catchTag("CapsuleOwned", () => Effect.void),
+)

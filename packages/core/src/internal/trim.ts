@@ -1,0 +1,88 @@
+import type { Message, ModelRequest } from "../llm-provider.js"
+import { prompts } from "./prompts.js"
+import { type Step, stepsOf } from "./steps.js"
+
+/** Of the steps that may go, those before `dropped` are left out, and the others before `masked` lose their output. */
+export interface Trim {
+  readonly dropped: number
+  readonly masked: number
+  /** How many messages the history had when this was decided. */
+  readonly length: number
+}
+
+export const untrimmed: Trim = { dropped: 0, masked: 0, length: 0 }
+
+/** Output shorter than this stays, since its mask would save little. */
+const short = 200
+
+const isPinned = ([first]: Step, keep: ReadonlyArray<string>): boolean =>
+  first?.role !== "assistant" || first.reply.calls.some(({ name }) => keep.includes(name))
+
+const mask = (step: Step): Step =>
+  step.map((message) =>
+    message.role === "tool" && message.text.length > short ? { ...message, text: prompts.masked } : message,
+  )
+
+export const applyTrim = (request: ModelRequest, trim: Trim, keep: ReadonlyArray<string>): ModelRequest => {
+  if (trim.masked === 0) return request
+  const messages = stepsOf(request.messages).flatMap((step, index): Step => {
+    const kept = isPinned(step, keep) || index >= trim.masked ? step : index >= trim.dropped ? mask(step) : []
+    return index === trim.dropped - 1 ? [...kept, { role: "user", text: prompts.dropped }] : kept
+  })
+  return { ...request, messages }
+}
+
+/** Keeps the latest output, up to an eighth of the room, and leaves half of the room free if it can. */
+export const planTrim = (request: ModelRequest, room: number, keep: ReadonlyArray<string>): Trim => {
+  const steps = stepsOf(request.messages)
+  const { length } = request.messages
+  // The model has not seen the last reply's results yet, so they always stay.
+  let masked = Math.max(
+    0,
+    steps.findLastIndex(([first]) => first?.role === "assistant"),
+  )
+  let recent = total(steps.slice(masked).flat())
+  while (masked > 0 && recent + total(steps[masked - 1] ?? []) <= room / 8) recent += total(steps[--masked] ?? [])
+
+  let size = bytesOf(applyTrim(request, { dropped: 0, masked, length }, keep))
+  let dropped = 0
+  for (const [index, step] of steps.slice(0, masked).entries()) {
+    if (size <= room / 2) break
+    if (isPinned(step, keep)) continue
+    size -= total(mask(step))
+    dropped = index + 1
+  }
+  return { dropped, masked, length }
+}
+
+/** The last resort, when one step's output is too much by itself: cuts the middle out of each long result. */
+export const squeeze = (request: ModelRequest, room: number): ModelRequest => {
+  const isLong = (message: Message) => message.role === "tool" && message.text.length > 2 * short
+  const excess = bytesOf(request) - room
+  if (excess <= 0) return request
+  const share = 0.9 * (1 - excess / total(request.messages.filter(isLong)))
+  const messages = request.messages.map((message) => {
+    if (message.role !== "tool" || !isLong(message)) return message
+    const end = Math.max(short / 2, Math.floor((message.text.length * share) / 2))
+    const text = `${message.text.slice(0, end)}\n${prompts.squeezed}\n${message.text.slice(-end)}`
+    return { ...message, text: text.toWellFormed() }
+  })
+  return { ...request, messages }
+}
+
+/** About what the request weighs on the wire. */
+export const bytesOf = ({ system, tools, messages }: ModelRequest): number =>
+  weigh(system) +
+  total(tools, ({ name, description, inputSchema }) => [name, description, inputSchema]) +
+  total(messages)
+
+const weigh = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length
+
+const weights = new WeakMap<object, number>()
+
+const total = <A extends object>(items: ReadonlyArray<A>, sent: (item: A) => unknown = (item) => item): number =>
+  items.reduce((sum, item) => {
+    const weight = weights.get(item) ?? weigh(sent(item))
+    weights.set(item, weight)
+    return sum + weight
+  }, 0)

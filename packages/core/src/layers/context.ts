@@ -1,0 +1,77 @@
+import { Effect, Option, Result } from "effect"
+import type { Dispatch } from "../dispatch.js"
+import { applyTrim, bytesOf, planTrim, squeeze, type Trim, untrimmed } from "../internal/trim.js"
+import { Journal } from "../journal.js"
+import { LLMProvider, type ModelRequest } from "../llm-provider.js"
+
+export interface ContextLimit {
+  /** The window to keep within. The model's own, when it is known, holds as well. */
+  readonly tokens?: number | undefined
+  /** Tools whose calls and results always stay, as the goal and every other message from a person do. */
+  readonly keep?: ReadonlyArray<string>
+}
+
+/** The share of the window that a prompt may fill. The rest is for the reply, and for error in the estimate. */
+const full = 0.85
+
+/** A little fewer than code and prose come to. What the service counts overrules it, where that is fewer still. */
+const bytesPerToken = 3.5
+
+const shrinkTries = 4
+
+/**
+ * Keeps the prompt within the model's window, with no model call. Old output is masked seldom and in large batches,
+ * since between two trims each request only adds to the last and so hits the provider's cache. The Capsule keeps it all.
+ */
+export const withContextLimit = <D extends Dispatch>(dispatch: D, { tokens, keep = [] }: ContextLimit = {}): D => ({
+  ...dispatch,
+
+  prepare: Effect.fnUntraced(function* (history: ModelRequest) {
+    const request = yield* dispatch.prepare(history)
+    const journal = yield* Journal
+    const trim = (yield* latest("context.trim")) ?? untrimmed
+    const view = applyTrim(request, trim, keep)
+
+    const model = Option.getOrUndefined(yield* Effect.serviceOption(LLMProvider))
+    const window = Math.min(tokens ?? Infinity, model?.contextWindow ?? Infinity)
+    const refused = (yield* latest("context.overflow"))?.bytes ?? Infinity
+    const room = full * Math.min(window * density(view, trim.length < request.messages.length), refused)
+    if (bytesOf(view) <= room) return view
+
+    const next = planTrim(request, room, keep)
+    yield* journal.record("context.trim", next)
+    return squeeze(applyTrim(request, next, keep), room)
+  }),
+
+  // Only the service knows for certain. What it refuses is cut down at once, and sets the window from then on.
+  ask: Effect.fnUntraced(function* (prepared: ModelRequest) {
+    let request = prepared
+    for (let tries = 0; ; tries++) {
+      const reply = yield* Effect.result(dispatch.ask(request))
+      if (Result.isSuccess(reply) || reply.failure._tag !== "ModelOverflow") return yield* Effect.fromResult(reply)
+      const bytes = bytesOf(request)
+      request = squeeze(applyTrim(request, planTrim(request, bytes / 2, keep), keep), bytes / 2)
+      if (tries === shrinkTries || bytesOf(request) >= bytes) return yield* reply.failure
+      yield* (yield* Journal).record("context.overflow", { bytes })
+    }
+  }),
+})
+
+interface ContextEvents {
+  "context.trim": Trim
+  "context.overflow": { readonly bytes: number }
+}
+
+const latest = <T extends keyof ContextEvents>(type: T) =>
+  Journal.use(({ recall, thread }) =>
+    Effect.map(recall(type), (events) => events.findLast((event) => event.thread === thread)?.data),
+  ) as Effect.Effect<ContextEvents[T] | undefined, never, Journal>
+
+/** Bytes to a token. The last reply's count can be used only if that reply was asked for under the same trim. */
+const density = (view: ModelRequest, answeredSinceTrim: boolean): number => {
+  const index = view.messages.findLastIndex(({ role }) => role === "assistant")
+  const last = view.messages[index]
+  if (!answeredSinceTrim || last?.role !== "assistant") return bytesPerToken
+  const counted = bytesOf({ ...view, messages: view.messages.slice(0, index) }) / last.reply.usage.inputTokens
+  return Math.max(1, Math.min(bytesPerToken, counted))
+}
