@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { Effect, ManagedRuntime } from "effect"
 import { Missions, missionsLayer } from "theseus-missions/harness"
 import { scriptedModel } from "theseus-missions/testing"
-import { scratch } from "./scratch.js"
+import { scratch, scratchRoot } from "./scratch.js"
 
 export const hasSandbox = spawnSync("bwrap", "--unshare-all --ro-bind / / --proc /proc true".split(" ")).status === 0
 
@@ -21,6 +21,7 @@ export const scratchEnv = (more = {}) => {
     ...Object.fromEntries(trust),
     PATH: process.env.PATH,
     LANG: "C.UTF-8",
+    BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(scratchRoot, "transpiled"),
     HOME,
     THESEUS_HOME: join(HOME, ".theseus"),
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),

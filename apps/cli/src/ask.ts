@@ -3,9 +3,11 @@ import { Effect } from "effect"
 import type { MissionRequest, MissionsError } from "theseus-missions/harness"
 import { isTerminal, plain } from "./terminal.js"
 
+export const isInteractive = (): boolean => process.stdin.isTTY === true && isTerminal(process.stderr)
+
 /** One line from the person at the terminal. Nothing when there is no terminal, or they close the input. */
 export const ask = (question: string): Effect.Effect<string | undefined> => {
-  if (!process.stdin.isTTY || !isTerminal(process.stderr)) return Effect.undefined
+  if (!isInteractive()) return Effect.undefined
   // The terminal does the line editing, so Ctrl-C stays a signal. Stdout is kept for the result.
   const open = Effect.sync(() => createInterface({ input: process.stdin, terminal: false }))
   return Effect.acquireUseRelease(
@@ -19,6 +21,12 @@ export const ask = (question: string): Effect.Effect<string | undefined> => {
     (lines) => Effect.sync(() => lines.close()),
   )
 }
+
+export const discardTyping: Effect.Effect<void> = Effect.suspend(() => ask("")).pipe(
+  Effect.timeoutOrElse({ duration: "100 millis", orElse: () => Effect.undefined }),
+  Effect.repeat({ until: (line) => line === undefined }),
+  Effect.asVoid,
+)
 
 export const isYes = (answer: string | undefined): boolean => /^y(es)?$/i.test(answer ?? "")
 

@@ -1,9 +1,9 @@
-import { BunServices } from "@effect/platform-bun"
-import { Cause, Console, Effect, Layer } from "effect"
+import * as BunServices from "@effect/platform-bun/BunServices"
+import { Cause, Console, Effect, Layer, Logger } from "effect"
 import { CliConfig, CliError, Command, GlobalFlag } from "effect/cli"
 import { MissionsError, missionsLayer } from "theseus-missions/harness"
 import manifest from "../../../package.json" with { type: "json" }
-import { resume } from "./commands/control.js"
+import { answer, approve, cancel, deny, pause, reopen, resume, steer } from "./commands/control.js"
 import { demo } from "./commands/demo.js"
 import { dispatch } from "./commands/dispatch.js"
 import { diff, list, log, show, wait } from "./commands/inspect.js"
@@ -24,6 +24,13 @@ const theseus = Command.withSubcommands(root, [
   diff,
   report,
   resume,
+  reopen,
+  steer,
+  pause,
+  cancel,
+  approve,
+  deny,
+  answer,
   verify,
   apply,
   discard,
@@ -39,6 +46,10 @@ const services = Layer.mergeAll(
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
 )
 
+const warnings = Logger.layer([
+  Logger.make(({ message }) => void process.stderr.write(`theseus: ${plain([message].flat().join(" "))}\n`)),
+])
+
 /** Runs one command line. The exit code is left in `process.exitCode`. */
 export const runCli = Effect.fnUntraced(function* (args: ReadonlyArray<string>): Effect.fn.Return<void> {
   const fail = (kind: string, message: string, exitCode: number) => {
@@ -52,10 +63,10 @@ export const runCli = Effect.fnUntraced(function* (args: ReadonlyArray<string>):
 
   yield* Command.runWith(theseus, { version: manifest.version, renderErrors: false })(args).pipe(
     Effect.provideService(Console.Console, { ...console, log: (text: string) => void help.push(text) }),
-    Effect.provide(services),
+    Effect.provide(Layer.provideMerge(services, warnings)),
     Effect.andThen(showHelp),
     Effect.catch((error) => {
-      if (error instanceof MissionsError) return fail(error.kind, error.message, 2)
+      if (error instanceof MissionsError) return fail(error.kind, error.message, error.kind === "interrupted" ? 4 : 2)
       if (!(error instanceof CliError.ShowHelp)) return fail("usage", error.message, 2)
       if (error.errors.length === 0) return showHelp
       const command = [program, ...error.commandPath.slice(1)].join(" ")

@@ -1,6 +1,7 @@
 import { Predicate } from "effect"
 import { type CapsuleEvent, type EventDraft, known, type ToolCall } from "theseus-missions"
 import type { ProofEvents } from "theseus-missions/harness"
+import { clock } from "./figures.js"
 import { oneLine, type Paint, plain } from "./terminal.js"
 
 const stages: Record<ProofEvents["proof.command"]["stage"], string> = {
@@ -39,6 +40,9 @@ export const describeEvent = (draft: EventDraft, paint: Paint): string | undefin
 
   if (draft.type === "proof.note")
     return row("note", paint("yellow", plain((draft.data as ProofEvents["proof.note"]).text)))
+  if (draft.type === "context.trim") return row("note", paint("dim", "old output is masked, to fit the model's window"))
+  if (draft.type === "context.overflow")
+    return row("retry", paint("yellow", "the prompt was too long, and is cut down"))
   if (draft.type === "proof.command") return row("run", paint("dim", activityOf(draft) ?? ""))
   switch (event.type) {
     case "criterion.result": {
@@ -52,6 +56,8 @@ export const describeEvent = (draft: EventDraft, paint: Paint): string | undefin
       return row(who, paint("cyan", describeCall(event.data)))
     case "tool.result":
       return event.data.isError ? row("", paint("yellow", oneLine(event.data.text, 140))) : undefined
+    case "mission.sleep":
+      return row("note", paint("dim", `the machine slept for ${clock(event.data.millis)}`))
     case "model.retry":
       return row(
         "retry",

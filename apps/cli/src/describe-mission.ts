@@ -1,7 +1,7 @@
 import type { CriterionResult, Status } from "theseus-missions"
-import type { Forecast, MissionView } from "theseus-missions/harness"
+import { type Forecast, isOver, type MissionView } from "theseus-missions/harness"
 import { cost, counted, spending } from "./figures.js"
-import { oneLine, type Paint, plain, program, type Style } from "./terminal.js"
+import { hanging, oneLine, type Paint, plain, program, type Style } from "./terminal.js"
 
 const statuses: Record<Status, { readonly exitCode: number; readonly style: Style }> = {
   done: { exitCode: 0, style: "green" },
@@ -37,34 +37,55 @@ const describeCriterion = ({ name, kind, before, after, detail }: CriterionResul
   return latest === null ? head : `${head}  ${paint("dim", oneLine(detail.split("\n")[0] ?? "", 100))}`
 }
 
-const nextCommands = ({ id, status, commit }: MissionView): ReadonlyArray<readonly [string, string]> => {
+export const localTime = (iso: string): string => new Date(iso).toLocaleString("sv").slice(0, 16)
+
+const nextCommands = (mission: MissionView): ReadonlyArray<readonly [command: string, purpose: string]> => {
+  const { id, status, reason, commit, resumesAt } = mission
   const review = [`diff ${id}`, "read the change"] as const
+  const thenResume = [`resume ${id}`, "then go on"] as const
+  if (reason?.kind === "question") return [[`answer ${id} "TEXT"`, "answer it"], thenResume]
+  if (reason?.kind === "approval")
+    return [[`approve ${id}`, "allow this one call"], [`deny ${id}`, "or refuse it"], thenResume]
+  if (resumesAt) return [[`resume ${id}`, `after ${localTime(resumesAt)}, when the quota resets`]]
   if (status === "done")
     return commit ? [review, [`apply ${id}`, "put it in your working tree"]] : [[`report ${id}`, "write it up"]]
   if (status === "unverified" && commit) return [review, [`apply ${id} --force`, "take it, if you agree with it"]]
   if (status === "running") return [[`log ${id} --follow`, "watch it"]]
-  if (status === "waiting" || status === "interrupted" || status === "queued")
-    return [[`resume ${id}`, "go on from where it stands"]]
-  return [[`log ${id}`, "see what happened"], ...(commit ? [review] : [])]
+  if (!isOver(mission)) return [[`resume ${id}`, "go on from where it stands"]]
+  return [
+    [`log ${id}`, "see what happened"],
+    ...(commit ? [review] : []),
+    [`continue ${id} "FEEDBACK"`, "try again, with fresh budget"],
+  ]
+}
+
+export const describeNext = (mission: MissionView, paint: Paint): string => {
+  const next = nextCommands(mission)
+  const width = Math.max(...next.map(([command]) => command.length))
+  const lines = next.map(
+    ([command, purpose], index) =>
+      `  ${paint("dim", index === 0 ? "next   " : "       ")} ${paint("bold", `${program} ${command.padEnd(width)}`)}  ${paint("dim", `# ${purpose}`)}`,
+  )
+  return lines.join("\n")
 }
 
 export const describeMission = (mission: MissionView, paint: Paint): string => {
   const { id, status, evidence, reason, usage, files, branch, yardstick } = mission
   const why = reason?.kind ?? (status === "done" ? `evidence: ${evidence}` : undefined)
   const field = (label: string, text: string) =>
-    `  ${paint("dim", label.padEnd(7))} ${indented(text, " ".repeat(10)).trimStart()}`
+    hanging(`  ${paint("dim", label.padEnd(7))} `, plain(text), process.stdout)
   const changed =
     files
       .slice(0, 5)
       .map((file) => oneLine(file, 60))
       .join(", ") + (files.length > 5 ? ", …" : "")
-  const next = nextCommands(mission)
-  const width = Math.max(...next.map(([command]) => command.length))
+  // What a person is asked to decide on is shown whole.
+  const shorten = mission.subject === null ? excerpt : String
 
   return [
     [
       `${paint("bold", paint(statuses[status].style, status))}${why && why !== status ? ` (${plain(why)})` : ""}  ${oneLine(mission.goal, 100)}`,
-      ...(reason ? [indented(excerpt(reason.message))] : []),
+      ...(reason ? [hanging("  ", plain(shorten(reason.message)), process.stdout)] : []),
     ],
     mission.criteria.map((criterion) => describeCriterion(criterion, paint)),
     status === "unverified" && yardstick?.diff
@@ -77,10 +98,7 @@ export const describeMission = (mission: MissionView, paint: Paint): string => {
       ...(branch ? [field("branch", `${branch}, ${counted(files.length, "file")}: ${changed}`)] : []),
       field("used", `${counted(usage.steps, "step")} · ${spending(usage, mission.runningMillis)}`),
     ],
-    next.map(
-      ([command, purpose], index) =>
-        `  ${paint("dim", index === 0 ? "next   " : "       ")} ${paint("bold", `${program} ${command.padEnd(width)}`)}  ${paint("dim", `# ${purpose}`)}`,
-    ),
+    [describeNext(mission, paint)],
   ]
     .filter((block) => block.length > 0)
     .map((block) => block.join("\n"))
@@ -92,7 +110,7 @@ export const describeList = (missions: ReadonlyArray<MissionView>, paint: Paint)
   const room = Math.max(30, (process.stdout.columns || 140) - 66)
   const rows = missions.map(({ id, status, evidence, reason, createdAt, usage, goal }) => {
     const why = status === "done" ? evidence : reason?.kind === status ? "" : (reason?.kind ?? "")
-    const when = new Date(createdAt).toLocaleString("sv").slice(0, 16)
+    const when = localTime(createdAt)
     const price = usage.costUsd === null ? "" : cost(usage)
     return `${id}  ${paint(statuses[status].style, status.padEnd(11))} ${oneLine(why, 12).padEnd(12)} ${when} ${price.padStart(7)}  ${oneLine(goal, room)}`
   })

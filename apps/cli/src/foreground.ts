@@ -1,5 +1,6 @@
 import { Effect } from "effect"
 import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import { attend } from "./attend.js"
 import { describeMission, exitCodeOf } from "./describe-mission.js"
 import { following } from "./follow.js"
 import { showProgress } from "./progress.js"
@@ -19,12 +20,15 @@ export const runInForeground = Effect.fnUntraced(function* (
   const { id, model, repo, sandbox } = mission
   yield* say(plain(`Model ${model}, sandbox ${sandbox}. Mission ${id} in ${repo}`))
 
+  let latest = mission
   const run = Effect.gen(function* () {
     const seen = (yield* missions.log(id)).length
-    return yield* following(id, seen, yield* showProgress(mission), missions.run(id))
+    latest = yield* following(id, seen, yield* showProgress(latest), missions.run(id))
+    return latest
   })
   const report = (view: MissionView) => Effect.andThen(say(""), printMission(view))
   yield* Effect.scoped(run).pipe(
+    Effect.repeat({ while: attend }),
     Effect.onInterrupt(() => Effect.ignore(Effect.flatMap(missions.show(id), report))),
     Effect.flatMap(report),
   )

@@ -29,8 +29,7 @@ export const asStored = (result: MissionResult | undefined): StoredMission | und
     ? (result as unknown as StoredMission)
     : undefined
 
-export const isOver = ({ status }: Pick<MissionResult, "status">): boolean =>
-  status === "done" || status === "failed" || status === "unverified" || status === "cancelled"
+export const isOver = ({ endedAt }: Pick<MissionResult, "endedAt">): boolean => endedAt !== null
 
 export const viewOf = ({ spec, opened, closed, notes, ...result }: StoredMission): MissionView => {
   const { delivery, ...findings } = closed ?? { delivery: null, ...noFindings }
@@ -44,7 +43,12 @@ export const viewOf = ({ spec, opened, closed, notes, ...result }: StoredMission
     files: delivery?.files ?? [],
     sandbox: spec.sandbox,
     model: spec.model,
-    notes: [...notes, ...(opened?.notes ?? []), ...(spec.sandbox === "off" ? [unprotected] : [])],
+    notes: [
+      ...notes,
+      ...(opened?.notes ?? []),
+      ...(delivery?.note ? [delivery.note] : []),
+      ...(spec.sandbox === "off" ? [unprotected] : []),
+    ],
     ...findings,
   }
 }

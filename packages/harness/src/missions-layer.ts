@@ -1,28 +1,30 @@
 import { homedir } from "node:os"
 import { join, resolve } from "node:path"
-import { BunServices } from "@effect/platform-bun"
-import { Context, Effect, FileSystem, Layer, Predicate, Record, type Scope, Stream } from "effect"
-import { Capsule, LLMProvider, newMissionId, queueMission, RuntimeBus, runMission } from "theseus-missions"
+import * as BunServices from "@effect/platform-bun/BunServices"
+import { Effect, FileSystem, Layer, Predicate, Record, type Scope, Stream } from "effect"
+import { Capsule, type LLMProvider, newMissionId, queueMission, RuntimeBus } from "theseus-missions"
 import { sqlite } from "theseus-missions/store"
 import { allMissions, baselineOf, findEnded, findId, findMission } from "./archive.js"
 import { chooseModel } from "./choose-model.js"
+import { runStored, sendCommand, settled } from "./control.js"
 import { Machine, MissionsError, refuse, type System } from "./machine.js"
-import { isOver, viewOf } from "./mission-view.js"
+import { viewOf } from "./mission-view.js"
 import { Missions, type Watched } from "./missions.js"
 import type { MissionRequest } from "./options.js"
 import { gatherRequest, makePlan } from "./plan.js"
 import { forecast } from "./proof/forecast.js"
 import { Recorder } from "./proof/recorder.js"
-import { repositoryMission, termsOf } from "./repository-mission.js"
+import { termsOf } from "./repository-mission.js"
 import { applyMission } from "./review/apply.js"
 import { collectGarbage, discardMission } from "./review/cleanup.js"
 import { diffMission } from "./review/diff.js"
 import { reportOf } from "./review/report.js"
 import { chainClaim, commitClaim, criteriaClaims } from "./review/reverify.js"
 import { scratchWorkspace } from "./review/scratch-workspace.js"
+import { traceExport } from "./traces.js"
 import { takeBase } from "./workspace/base.js"
 import { removeTree } from "./workspace/process.js"
-import { missionFolder, openWorkspace, vaultPath, Workspace } from "./workspace/workspace.js"
+import { missionFolder, vaultPath, Workspace } from "./workspace/workspace.js"
 
 export interface MissionsOptions {
   /** By default, the process's own. Model keys, THESEUS_HOME and the commands' variables all come from here. */
@@ -42,7 +44,7 @@ export const missionsLayer = (options: MissionsOptions = {}): Layer.Layer<Missio
   const env = Record.filter(options.env ?? process.env, Predicate.isString)
   const home = resolve(options.home ?? (env.THESEUS_HOME || join(env.HOME ?? homedir(), ".theseus")))
   return Layer.effect(Missions, make(options)).pipe(
-    Layer.provide([Layer.succeed(Machine, { home, env }), BunServices.layer]),
+    Layer.provide([Layer.succeed(Machine, { home, env }), BunServices.layer, traceExport(env)]),
   )
 }
 
@@ -84,17 +86,7 @@ const make = Effect.fnUntraced(function* (
     return yield* withStore(show(id))
   }, onMachine)
 
-  const run = Effect.fnUntraced(function* (prefix: string) {
-    const stored = yield* findMission(prefix)
-    const { id, spec } = stored
-    if (isOver(stored)) return viewOf(stored)
-    const provider = yield* chooseModel(spec.model, options.model)
-    const workspace = yield* openWorkspace(yield* missionFolder(id), spec)
-    yield* Effect.flatMap(repositoryMission, (mission) => runMission(mission, { id })).pipe(
-      Effect.provide(Context.make(Workspace, workspace).pipe(Context.add(LLMProvider, provider))),
-    )
-    return yield* show(id)
-  }, withStore)
+  const run = (id: string) => withStore(runStored(id, options.model))
 
   const log = (prefix: string, after?: number) =>
     Effect.flatMap(findId(prefix), (id) => Capsule.use((capsule) => capsule.read(id, after)))
@@ -130,12 +122,6 @@ const make = Effect.fnUntraced(function* (
     return [...(yield* capsule.read(id)), ...artifacts]
   }, withStore)
 
-  const send = Effect.fnUntraced(function* (prefix: string, command: Parameters<RuntimeBus["send"]>[1]) {
-    const id = yield* findId(prefix)
-    yield* (yield* RuntimeBus).send(id, command)
-    return yield* show(id)
-  }, withStore)
-
   const dryRun = Effect.fnUntraced(function* (asked: MissionRequest) {
     const workspace = yield* scratchWorkspace(yield* makePlan(yield* gatherRequest(asked), "none"))
     return yield* Effect.provideService(forecast, Workspace, workspace)
@@ -154,7 +140,8 @@ const make = Effect.fnUntraced(function* (
         Stream.unwrap,
         Stream.mapError(asMissionsError),
       ),
-    send,
+    send: (id, command) => withStore(sendCommand(id, command, options.model)),
+    wait: (id) => withStore(settled(id)),
     diff: (id) => withStore(Effect.flatMap(findMission(id), diffMission)),
     report: (id) => withStore(Effect.map(show(id), reportOf)),
     export: exportCapsule,

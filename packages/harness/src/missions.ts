@@ -19,7 +19,7 @@ export interface Watched {
 export interface Missions {
   /** Checks the request, takes the base, and leaves the mission `queued`. A bad request creates nothing. */
   create(request: MissionRequest): Answer<MissionView>
-  /** Runs a mission from wherever it stands, until it ends or must wait. */
+  /** Runs a mission from wherever it stands, until it ends or must wait. One with a live owner comes back `running`. */
   run(id: string): Answer<MissionView>
   /** `create`, then `run`. */
   dispatch(request: MissionRequest): Answer<MissionView>
@@ -32,7 +32,10 @@ export interface Missions {
   log(id: string, after?: number): Answer<ReadonlyArray<CapsuleEvent>>
   /** The log and then what follows it, with live text, until the mission closes. */
   events(id: string, after?: number): Stream.Stream<BusEvent, MissionsError>
+  /** After `answer`, `approve`, `deny` or `continue`, `run` goes on. `cancel` returns with the work so far committed. */
   send(id: string, command: Command): Answer<MissionView>
+  /** The mission, once it has ended, waits for a person or has lost its owner. */
+  wait(id: string): Answer<MissionView>
 
   diff(id: string): Answer<Uint8Array>
   /** Markdown for a pull request. */

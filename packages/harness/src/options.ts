@@ -48,6 +48,8 @@ const toggle = kind(Schema.Boolean, "true or false", "switch")
 const oneOf = <const L extends ReadonlyArray<string>>(...values: L) =>
   kind(Schema.Literals(values), `one of ${values.join(", ")}`)
 
+const capabilities = ["fs.read", "fs.write", "shell.exec"] as const
+
 export const missionOptions = {
   goal: text("GOAL", "What the agent should achieve"),
   repo: text("DIR", "The repository, or a folder in it (default: the current folder)"),
@@ -63,22 +65,31 @@ export const missionOptions = {
   copy: list("GLOB", "Ignored files to carry into each checkout"),
   sandbox: oneOf("required", "off")("MODE", "required (default) or off"),
   network: toggle("", "Give the agent's shell and the checks the network"),
+  "ask-before": kind(
+    Schema.ArrayEnsure(Schema.Literals(capabilities)),
+    `any of ${capabilities.join(", ")}`,
+    "many",
+  )("CAPABILITY", `Wait for approval of each call that needs it: ${capabilities.join(", ")}`),
   attempts: count("N", "How many verdicts the agent gets (default: 3)"),
   "max-steps": count("N", "Model replies (default: 200)"),
   "max-tokens": count("N", "Input and output tokens (default: 20000000)"),
   "max-cost": amount("USD", "Dollars, for a model whose price is known"),
   timeout: duration("TIME", "Running time (default: 60m)"),
   "check-timeout": duration("TIME", "For each check, setup or shell command (default: 10m)"),
+  "context-tokens": count("N", "Keep each prompt within this (default: the model's window, if known)"),
 } as const
 
-type Schemas = { [K in keyof typeof missionOptions]: (typeof missionOptions)[K]["schema"] }
+/** Only the user's own configuration may name a command that runs outside the sandbox. */
+const allOptions = { ...missionOptions, "on-finish": text("CMD", "Runs when a mission ends or waits") } as const
+
+type Schemas = { [K in keyof typeof allOptions]: (typeof allOptions)[K]["schema"] }
 
 export type OptionKey = keyof Schemas
 
 export type Options = { readonly [K in OptionKey]?: Schemas[K]["Type"] }
 
 /** The flags' names as keys. `file` names a mission file, whose keys these override. */
-export type MissionRequest = { readonly [K in OptionKey]?: Schemas[K]["Encoded"] | undefined } & {
+export type MissionRequest = { readonly [K in keyof typeof missionOptions]?: Schemas[K]["Encoded"] | undefined } & {
   readonly file?: string | undefined
 }
 
@@ -98,11 +109,11 @@ export const decodeOptions = Effect.fnUntraced(function* (
   for (const [name, value] of Object.entries(raw)) {
     const key = allowed.find((key) => key === name)
     if (key === undefined) {
-      const problem = name in missionOptions ? `"${name}" may not be set here` : `"${name}" is not a key`
+      const problem = Object.hasOwn(allOptions, name) ? `"${name}" may not be set here` : `"${name}" is not a key`
       return yield* fail(`${problem}. The keys are ${listed(allowed, 50)}.`)
     }
     if (value === undefined || value === null) continue
-    const { schema, expects }: MissionOption = missionOptions[key]
+    const { schema, expects }: MissionOption = allOptions[key]
     const advice = file && expects.startsWith("text") && !Predicate.isString(value) ? " Put text in quotes." : ""
     options[key] = yield* Effect.mapError(Schema.decodeUnknownEffect(schema)(value), () =>
       fail(

@@ -5,7 +5,7 @@ import { defineBudget } from "theseus-missions"
 import { languages } from "./languages/index.js"
 import type { Files } from "./languages/language.js"
 import { shellSteps } from "./languages/shell.js"
-import { Machine, type Steps } from "./machine.js"
+import { Machine, type Steps, type Task } from "./machine.js"
 import { readConfig, readMissionFile, resolvePath } from "./option-files.js"
 import { decodeOptions, type MissionRequest, type Options, optionKeys } from "./options.js"
 import { isWithin } from "./paths.js"
@@ -17,22 +17,23 @@ import { findRepository, type Repository, sortIgnored, surveyRepository } from "
 /** A repository is somebody else's text, so it may describe itself and decide nothing about money or safety. */
 const repositoryKeys = ["check", "setup", "copy", "protect", "known-failing"] as const
 
+export const userDefaults: Task<Options> = Effect.gen(function* () {
+  const keys = [...optionKeys.filter((key) => key !== "goal"), "on-finish" as const]
+  return (yield* readConfig(join((yield* Machine).home, "config.yaml"), keys)) ?? {}
+})
+
 export interface Request extends Options {
   readonly repository: Repository
 }
 
 /** Flags beat the mission file, which beats the repository, which beats the user's defaults. */
 export const gatherRequest = Effect.fnUntraced(function* ({ file, ...flags }: MissionRequest): Steps<Request> {
-  const { home, env } = yield* Machine
+  const { env } = yield* Machine
   const asked = {
     ...(file === undefined ? {} : yield* readMissionFile(resolve(file))),
     ...(yield* decodeOptions(flags)),
   }
-  const defaults =
-    (yield* readConfig(
-      join(home, "config.yaml"),
-      optionKeys.filter((key) => key !== "goal"),
-    )) ?? {}
+  const defaults = yield* userDefaults
 
   const repository = yield* findRepository(yield* resolvePath(".", asked.repo ?? defaults.repo ?? "."))
   const model = env.THESEUS_MODEL?.trim()
@@ -74,6 +75,8 @@ export const makePlan = Effect.fnUntraced(function* (request: Request, model: st
     setup: request.setup ?? null,
     sandbox: request.sandbox === "off" ? unconfined.name : yield* findSandbox,
     network: request.network ?? false,
+    askBefore: request["ask-before"] ?? [],
+    contextTokens: request["context-tokens"] ?? null,
     attempts: request.attempts ?? 3,
     budget: defineBudget({
       steps: request["max-steps"],

@@ -1,9 +1,10 @@
 import { relative } from "node:path"
-import { Effect } from "effect"
+import { Effect, pipe } from "effect"
 import {
   type CapsuleEvent,
   type Criterion,
   type Dispatch,
+  DispatchParked,
   DispatchStopped,
   defineDispatch,
   type Halt,
@@ -11,7 +12,10 @@ import {
   Journal,
   type LLMProvider,
   type Mission,
+  withApproval,
   withAttempts,
+  withContextLimit,
+  withRepeatLimit,
 } from "theseus-missions"
 import type { System, SystemError } from "./machine.js"
 import { isWithin } from "./paths.js"
@@ -23,8 +27,10 @@ import { type Findings, noFindings, type ProofEvents, Recorder, record } from ".
 import { commandsOf } from "./proof/trial.js"
 import { verifyTree } from "./proof/verify.js"
 import type { Spec } from "./spec.js"
+import { askUser } from "./tools/ask-user.js"
 import { withCappedOutput, workingTools } from "./tools/index.js"
 import { type Delivery, deliver } from "./workspace/deliver.js"
+import { reclaim } from "./workspace/reclaim.js"
 import { createWork, snapshotWork, workAt } from "./workspace/work.js"
 import { Workspace } from "./workspace/workspace.js"
 
@@ -39,7 +45,7 @@ export interface Closed extends Findings {
   readonly delivery: Delivery | null
 }
 
-type Needs = System | Workspace | LLMProvider
+type Needs = System | Workspace | LLMProvider | Journal
 
 export type RepositoryMission = Mission<Needs, Criterion, Opened, Dispatch<string, Needs>>
 
@@ -55,7 +61,8 @@ export const decodeBaseline = (artifact: Uint8Array): Baseline => JSON.parse(Buf
 
 /** A mission on a repository: core's Mission, with git and the proof for its steps. */
 export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspace> = Effect.gen(function* () {
-  const { spec, directory, vault } = yield* Workspace
+  const workspace = yield* Workspace
+  const { spec, directory, vault } = workspace
   const reruns = yield* Effect.cached(rerunBase())
   const baselineOf = ({ baseline }: Opened) =>
     Journal.use((journal) => Effect.map(journal.getArtifact(baseline), decodeBaseline))
@@ -104,7 +111,14 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspac
 
   const mission: RepositoryMission = {
     ...termsOf(spec),
-    dispatch: withCappedOutput(defineDispatch({ system: workerSystem(spec), tools: workingTools(workAt(directory)) })),
+    dispatch: pipe(
+      defineDispatch({ system: workerSystem(spec), tools: [...workingTools(workAt(directory)), askUser] }),
+      withCappedOutput,
+      (dispatch) => withApproval(dispatch, spec.askBefore),
+      (dispatch) => withContextLimit(dispatch, { tokens: spec.contextTokens ?? undefined, keep: [askUser.name] }),
+      withRepeatLimit,
+    ),
+    start: () => step(reclaim(workspace)),
     open: () => step(open()),
     brief: (_, opened) => step(brief(opened)),
     verify: (_, opened, answer) => step(verify(opened, answer)),
@@ -113,10 +127,14 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspac
   return withAttempts(mission, spec.attempts)
 })
 
-const step = <A>(work: Effect.Effect<A, Halt | SystemError, Needs | Journal | Recorder>) =>
-  work.pipe(
-    Effect.mapError((error) =>
-      isHalt(error) ? error : new DispatchStopped({ kind: "internal", message: error.message }),
-    ),
-    Effect.provideServiceEffect(Recorder, Journal),
-  )
+const step = <A>(work: Effect.Effect<A, Halt | SystemError, Needs | Recorder>) =>
+  work.pipe(Effect.mapError(asHalt), Effect.provideServiceEffect(Recorder, Journal))
+
+/** A full disk says nothing about the work, and every step can be run again once there is room. */
+const asHalt = (error: Halt | SystemError): Halt => {
+  if (isHalt(error)) return error
+  const { message } = error
+  return /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded|Out of diskspace/.test(`${message} ${error.cause}`)
+    ? new DispatchParked({ kind: "disk", message: `The disk is full. Free some space, then resume. (${message})` })
+    : new DispatchStopped({ kind: "internal", message })
+}

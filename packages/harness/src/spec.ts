@@ -1,4 +1,4 @@
-import type { Budget, Evidence } from "theseus-missions"
+import type { Budget, Capability, Evidence } from "theseus-missions"
 import type { Base } from "./workspace/base.js"
 import type { Ignored, Repository } from "./workspace/repository.js"
 
@@ -20,6 +20,8 @@ export interface Plan extends Repository, Ignored {
   readonly setup: string | null
   readonly sandbox: string
   readonly network: boolean
+  readonly askBefore: ReadonlyArray<Capability>
+  readonly contextTokens: number | null
   readonly attempts: number
   readonly budget: Budget
   readonly checkTimeoutMillis: number

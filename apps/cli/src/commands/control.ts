@@ -1,8 +1,17 @@
 import { Effect } from "effect"
-import { Command } from "effect/cli"
-import { isOver, Missions } from "theseus-missions/harness"
+import { Argument, Command } from "effect/cli"
+import type { Command as MissionCommand } from "theseus-missions"
+import { isOver, Missions, type MissionView } from "theseus-missions/harness"
+import { describeNext } from "../describe-mission.js"
 import { printMission, runInForeground } from "../foreground.js"
-import { id, type Subcommand } from "../root.js"
+import { id, print, type Subcommand } from "../root.js"
+
+const text = (name: string, description: string) => Argument.String(name).pipe(Argument.withDescription(description))
+
+const send = (id: string, command: MissionCommand) => Missions.use((missions) => missions.send(id, command))
+
+const acknowledge = (what: string) => (mission: MissionView) =>
+  print(mission, (paint) => `${what}\n\n${describeNext(mission, paint)}`)
 
 export const resume: Subcommand<"resume"> = Command.make(
   "resume",
@@ -12,3 +21,40 @@ export const resume: Subcommand<"resume"> = Command.make(
     yield* isOver(mission) ? printMission(mission) : runInForeground(mission)
   }),
 ).pipe(Command.withDescription("Go on with an interrupted or waiting mission"))
+
+export const reopen: Subcommand<"continue"> = Command.make(
+  "continue",
+  { id, text: text("feedback", "What the agent should do now") },
+  ({ id, text }) => Effect.flatMap(send(id, { type: "continue", text }), runInForeground),
+).pipe(Command.withDescription("Reopen an ended mission with feedback, fresh budget and fresh attempts"))
+
+export const steer: Subcommand<"steer"> = Command.make(
+  "steer",
+  { id, text: text("text", "What to tell the agent") },
+  ({ id, text }) =>
+    Effect.flatMap(send(id, { type: "steer", text }), acknowledge("The agent will read that before its next step.")),
+).pipe(Command.withDescription("Tell the agent something while it works"))
+
+export const pause: Subcommand<"pause"> = Command.make("pause", { id }, ({ id }) =>
+  Effect.flatMap(send(id, { type: "pause" }), (mission) =>
+    acknowledge(mission.status === "running" ? "It will pause after the present step." : "It is not running.")(mission),
+  ),
+).pipe(Command.withDescription("Stop a mission after its present step, until it is resumed"))
+
+export const cancel: Subcommand<"cancel"> = Command.make("cancel", { id }, ({ id }) =>
+  Effect.flatMap(send(id, { type: "cancel" }), (mission) => printMission(mission, 0)),
+).pipe(Command.withDescription("Stop a mission at once, and commit the work so far"))
+
+export const approve: Subcommand<"approve"> = Command.make("approve", { id }, ({ id }) =>
+  Effect.flatMap(send(id, { type: "approve" }), acknowledge("The call is approved.")),
+).pipe(Command.withDescription("Allow the one call that a mission is waiting to make"))
+
+export const deny: Subcommand<"deny"> = Command.make("deny", { id }, ({ id }) =>
+  Effect.flatMap(send(id, { type: "deny" }), acknowledge("The call is denied, and the agent will be told so.")),
+).pipe(Command.withDescription("Refuse the call that a mission is waiting to make"))
+
+export const answer: Subcommand<"answer"> = Command.make(
+  "answer",
+  { id, text: text("text", "Your answer") },
+  ({ id, text }) => Effect.flatMap(send(id, { type: "answer", text }), acknowledge("The answer is recorded.")),
+).pipe(Command.withDescription("Answer the agent's question"))

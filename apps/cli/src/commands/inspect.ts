@@ -1,4 +1,4 @@
-import { Effect, Schedule } from "effect"
+import { Effect } from "effect"
 import { Command, Flag } from "effect/cli"
 import type { BusEvent, CapsuleEvent } from "theseus-missions"
 import { Missions } from "theseus-missions/harness"
@@ -22,14 +22,7 @@ export const show: Subcommand<"show"> = Command.make("show", { id }, ({ id }) =>
   Missions.use((missions) => Effect.flatMap(missions.show(id), (mission) => printMission(mission, 0))),
 ).pipe(Command.withDescription("Show where a mission stands"))
 
-/** The mission, once nobody is working on it: it has ended, waits for a person, or has lost its owner. */
-const settled = (id: string) =>
-  Missions.use((missions) => missions.show(id)).pipe(
-    Effect.repeat({
-      while: ({ status }) => status === "running" || status === "queued",
-      schedule: Schedule.spaced("250 millis"),
-    }),
-  )
+const settled = (id: string) => Missions.use((missions) => missions.wait(id))
 
 export const wait: Subcommand<"wait"> = Command.make("wait", { id }, ({ id }) =>
   Effect.flatMap(settled(id), (mission) => printMission(mission)),

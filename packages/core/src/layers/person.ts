@@ -1,4 +1,5 @@
-import { Effect } from "effect"
+import { Effect, Result } from "effect"
+import { Yaml } from "effect/encoding"
 import { type Decision, isDecision } from "../commands.js"
 import type { Dispatch } from "../dispatch.js"
 import { DispatchParked } from "../halt.js"
@@ -6,6 +7,7 @@ import { sha256 } from "../internal/chain.js"
 import { CurrentCall } from "../internal/engine.js"
 import { prompts } from "../internal/prompts.js"
 import { Journal } from "../journal.js"
+import type { ToolCall } from "../llm-provider.js"
 import type { Capability } from "../tool.js"
 
 /**
@@ -20,12 +22,15 @@ export const withApproval = <D extends Dispatch>(dispatch: D, capabilities: Read
   ...dispatch,
   act: Effect.fnUntraced(function* (...[call, invoke, tool]: Parameters<Dispatch["act"]>) {
     if (tool.meta.capabilities.some((capability) => capabilities.includes(capability))) {
-      const { type } = yield* decision("approval", `${call.name} ${JSON.stringify(call.input, null, 2)}`)
+      const { type } = yield* decision("approval", inFull(call))
       if (type !== "approve") return { text: prompts.denied, isError: true }
     }
     return yield* dispatch.act(call, invoke, tool)
   }),
 })
+
+const inFull = ({ name, input }: ToolCall): string =>
+  Result.getOrElse(Yaml.stringify({ [name]: input }), () => JSON.stringify({ [name]: input })).trimEnd()
 
 /** A decision holds for one call, and for the very words that the person was shown. The first to arrive counts. */
 const decision = Effect.fnUntraced(function* (

@@ -1,0 +1,60 @@
+import { Clock, Effect, Schedule } from "effect"
+import type { Decision } from "theseus-missions"
+import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import { ask, discardTyping, isInteractive, isYes } from "./ask.js"
+import { indented, localTime } from "./describe-mission.js"
+import { painter, say } from "./terminal.js"
+
+/**
+ * On a terminal, sees a waiting mission through in place: takes the person's decision, or sits out a quota.
+ * Returns whether the mission can go on.
+ */
+export const attend = Effect.fnUntraced(function* (
+  mission: MissionView,
+): Effect.fn.Return<boolean, MissionsError, Missions> {
+  const { id, reason, subject, resumesAt } = mission
+  if (!isInteractive() || !reason || (subject === null && resumesAt === null)) return false
+  const missions = yield* Missions
+
+  const decide = Effect.fnUntraced(function* (subject: string) {
+    const decision = yield* reason.kind === "question" ? askAnswer(reason.message) : askApproval(reason.message)
+    if (decision) yield* missions.send(id, { ...decision, subject })
+    return decision !== undefined
+  })
+  const settledElsewhere = missions.show(id).pipe(
+    Effect.repeat({
+      while: (now) => now.subject === subject && now.resumesAt === resumesAt,
+      schedule: Schedule.spaced("500 millis"),
+    }),
+    Effect.andThen(say("\nSomebody saw to it from elsewhere.")),
+    Effect.as(true),
+  )
+  return yield* Effect.raceFirst(subject === null ? sitOut(resumesAt ?? "") : decide(subject), settledElsewhere)
+})
+
+const show = (heading: string, text: string) => say(`\n${painter(process.stderr)("bold", heading)}\n${indented(text)}`)
+
+const askAnswer = Effect.fnUntraced(function* (question: string): Effect.fn.Return<Decision | undefined> {
+  yield* show("The agent asks:", question)
+  const text = yield* ask("Your answer (Enter to answer later): ")
+  return text ? { type: "answer", text } : undefined
+})
+
+const askApproval = Effect.fnUntraced(function* (call: string): Effect.fn.Return<Decision | undefined> {
+  // A "y" that was typed before this call was shown is not an approval of it.
+  yield* discardTyping
+  yield* show("The agent wants to call:", call)
+  while (true) {
+    const text = yield* ask("Allow it? [y/n, or Enter to decide later] ")
+    if (!text) return undefined
+    if (isYes(text)) return { type: "approve" }
+    if (/^no?$/i.test(text)) return { type: "deny" }
+  }
+})
+
+const sitOut = Effect.fnUntraced(function* (until: string) {
+  yield* say(`\nThe model's quota resets at ${localTime(until)}. Waiting until then; Ctrl-C to resume later.`)
+  // By the date, and not one long timer, which would stand still while the machine sleeps.
+  while ((yield* Clock.currentTimeMillis) < Date.parse(until)) yield* Effect.sleep("1 second")
+  return true
+})

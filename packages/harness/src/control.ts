@@ -1,0 +1,97 @@
+import { Clock, Effect, type Layer, Schedule, type Scope } from "effect"
+import {
+  type Capsule,
+  type CapsuleError,
+  type Command,
+  LLMProvider,
+  type MissionMismatch,
+  ModelRejected,
+  RuntimeBus,
+  type RuntimeBusRefused,
+  runMission,
+} from "theseus-missions"
+import { findMission } from "./archive.js"
+import { chooseModel } from "./choose-model.js"
+import { refuse, type System, type SystemError } from "./machine.js"
+import { isOver, type MissionView, type StoredMission, viewOf } from "./mission-view.js"
+import { tellUser } from "./on-finish.js"
+import { repositoryMission } from "./repository-mission.js"
+import { ensureReopenable } from "./workspace/reopen.js"
+import { asOwnerOf, missionFolder, openWorkspace } from "./workspace/workspace.js"
+
+type Controlling = Effect.fn.Return<
+  MissionView,
+  SystemError | CapsuleError | MissionMismatch | RuntimeBusRefused,
+  System | Scope.Scope | Capsule | RuntimeBus
+>
+
+type Model = Layer.Layer<LLMProvider, unknown> | undefined
+
+/** Runs a mission from wherever it stands. One that is over, or that another process is running, is left as it is. */
+export const runStored = Effect.fnUntraced(function* (prefix: string, model: Model): Controlling {
+  const mission = yield* findMission(prefix)
+  if (isOver(mission)) return viewOf(mission)
+  return yield* takeUp(
+    mission,
+    mission.status === "cancelled" ? noModel : yield* chooseModel(mission.spec.model, model),
+  )
+})
+
+const takeUp = Effect.fnUntraced(function* ({ id, spec }: StoredMission, provider: LLMProvider): Controlling {
+  const workspace = yield* openWorkspace(yield* missionFolder(id), spec)
+  // `runMission` also returns for a mission that another process has just finished, and that one tells the user.
+  let started = false
+  yield* Effect.flatMap(repositoryMission, (mission) => {
+    const start = () => {
+      started = true
+      return mission.start()
+    }
+    return runMission({ ...mission, start }, { id })
+  }).pipe(
+    Effect.provideService(LLMProvider, provider),
+    asOwnerOf(workspace),
+    Effect.catchTags({
+      CapsuleOwned: () => Effect.void,
+      CapsuleUnavailable: ({ message }) =>
+        refuse("interrupted", `${message} Nothing is lost. Mend that, then run \`theseus resume ${id}\`.`),
+    }),
+  )
+  const mission = viewOf(yield* findMission(id))
+  if (started) yield* tellUser(mission)
+  return mission
+})
+
+/** Closing a cancelled mission asks no model, so it must not need a key. */
+const noModel: LLMProvider = {
+  model: "none",
+  priced: false,
+  generate: () => new ModelRejected({ message: "The mission was cancelled." }),
+}
+
+export const sendCommand = Effect.fnUntraced(function* (prefix: string, command: Command, model: Model): Controlling {
+  const mission = yield* findMission(prefix)
+  if (command.type === "continue" && isOver(mission)) {
+    yield* ensureReopenable(mission)
+    yield* chooseModel(mission.spec.model, model)
+  }
+  yield* (yield* RuntimeBus).send(mission.id, command)
+  if (command.type !== "cancel") return viewOf(yield* findMission(mission.id))
+
+  // The owner commits the work so far. Where there is none, that falls to the sender.
+  const stopped = poll(mission.id, ({ status }) => status !== "running")
+  const now = yield* Effect.timeoutOrElse(stopped, { duration: "30 seconds", orElse: () => findMission(mission.id) })
+  return isOver(now) ? viewOf(now) : yield* takeUp(now, noModel)
+})
+
+/** The mission, once nobody is working on it: it has ended, waits for a person, or has lost its owner. */
+export const settled = Effect.fnUntraced(function* (prefix: string): Controlling {
+  const clock = yield* Clock.Clock
+  // Whoever queues a mission takes it up within moments, unless they died in between.
+  const patience = clock.currentTimeMillisUnsafe() + 10_000
+  const isSettled = ({ status }: StoredMission) =>
+    status === "queued" ? clock.currentTimeMillisUnsafe() > patience : status !== "running"
+  return viewOf(yield* poll(prefix, isSettled))
+})
+
+const poll = (id: string, until: (mission: StoredMission) => boolean) =>
+  Effect.repeat(findMission(id), { until, schedule: Schedule.spaced("200 millis") })
