@@ -1,6 +1,6 @@
 import { Effect } from "effect"
 import { Command } from "effect/cli"
-import { Missions, type Watched } from "theseus-missions/harness"
+import { Missions, type MissionView, type Watched } from "theseus-missions/harness"
 import { indented } from "../describe-mission.js"
 import { counted } from "../figures.js"
 import { showProgress } from "../progress.js"
@@ -12,11 +12,16 @@ const watched = <A, E>(work: (missions: Missions, options: Watched) => Effect.Ef
     Effect.flatMap(Effect.all([Missions, showProgress()]), ([missions, onEvent]) => work(missions, { onEvent })),
   )
 
+/** What holds is the record, which need not say that the work is done. */
+const allHolds = ({ status, reason }: MissionView): string =>
+  plain(reason ? `All of it holds, and the mission is still ${status}. ${reason.message}` : "All of it holds.")
+
 export const verify: Subcommand<"verify"> = Command.make(
   "verify",
   { id },
   Effect.fnUntraced(function* ({ id }) {
     const result = yield* watched((missions, options) => missions.verify(id, options))
+    const conclusion = result.holds ? allHolds(yield* (yield* Missions).show(id)) : "Not all of it holds."
     yield* print(
       result,
       (paint) =>
@@ -25,7 +30,7 @@ export const verify: Subcommand<"verify"> = Command.make(
             ({ name, holds, detail }) =>
               `${holds ? paint("green", "✓") : paint("red", "✗")} ${oneLine(name, 100)}\n${paint("dim", indented(detail, "    "))}`,
           ),
-          result.holds ? "All of it holds." : "Not all of it holds.",
+          conclusion,
         ].join("\n"),
       result.holds ? 0 : 1,
     )
@@ -78,7 +83,7 @@ export const gc: Subcommand<"gc"> = Command.make(
   {},
   Effect.fnUntraced(function* () {
     const result = yield* (yield* Missions).gc
-    const kept = result.kept.map(({ id, why }) => `Kept ${id}: ${why}.`)
+    const kept = result.kept.map(({ id, why }) => `Kept ${id}. ${why}`)
     yield* print(result, () =>
       plain(
         [

@@ -1,12 +1,15 @@
 import type { MissionView } from "../mission-view.js"
 import { fenced } from "../text.js"
+import { titleOf } from "../workspace/deliver.js"
 
 /** Text on one line, with no markup, mention or link left alive in it. */
 const inline = (text: string): string =>
   text
     .replace(/\s+/g, " ")
-    .replace(/[\\`*_[\]<>|~&#$!]|:(?=\/\/)/g, "\\$&")
-    .replace(/@/g, "@\u200B")
+    .trim()
+    .replace(/[\\`*_[\]<>|~&#$!]|:(?=\/\/)|^[-+]|(?<=www|^\d+)[.)]/gi, "\\$&")
+    // A host finds mentions and issue numbers in the rendered text, where an escape no longer shows.
+    .replace(/@|#(?=\d)/g, "$&\u200B")
 
 const section = (title: string, body: string | false | null | undefined) => (body ? [`### ${title}\n\n${body}`] : [])
 
@@ -19,11 +22,7 @@ export const reportOf = (mission: MissionView): string => {
   const veiled = (text: string) =>
     holdouts.reduce((rest, name, index) => rest.replaceAll(name, `holdout ${index + 1}`), text)
 
-  const title =
-    goal
-      .split("\n")[0]
-      ?.replace(/^#+\s*/, "")
-      .slice(0, 100) ?? ""
+  const title = titleOf(goal, 100)
   const rows = criteria.map(({ name, kind, before, after, detail }) => {
     const result = kind === "holdout" ? "" : inline(detail.split("\n")[0] ?? "")
     return `| ${inline(veiled(name))} | ${kind} | ${before ?? "not run"} | ${after ?? "not run"} | ${result} |`
@@ -36,7 +35,7 @@ export const reportOf = (mission: MissionView): string => {
   return `${[
     `## ${inline(title)}`,
     `**Verdict: ${status}** (${reason ? reason.kind : `evidence: ${evidence}`})`,
-    ...section("Goal", goal !== title && fenced(goal)),
+    ...section("Goal", goal.trim() !== title && fenced(goal)),
     ...section("Criteria", rows.length > 0 ? table : "There were none."),
     ...section("What was not proven", bullets(unproven)),
     ...section("Changes to the yardstick", yardstick?.diff && fenced(yardstick.diff, "diff")),

@@ -46,7 +46,11 @@ export const bubblewrap = Effect.fnUntraced(function* (directory: string): Steps
   const home = machine.env.HOME ?? homedir()
   yield* probeBubblewrap
   const overlays = yield* probeOverlays(directory)
-  const { toolchains, packages, caches } = yield* toolFolders()
+  const { toolchains, packages, caches, absent } = yield* toolFolders()
+  // These start empty. The private home and /tmp have room for any that lie in them.
+  const fresh = [...absent, ...(overlays ? [] : caches)].filter(
+    (path) => !isWithin(home, path) && !isWithin("/tmp", path),
+  )
   const resolver = yield* Effect.orElseSucceed(fs.realPath("/etc/resolv.conf"), () => "/etc/resolv.conf")
 
   const readonly = (paths: ReadonlyArray<string>) => paths.flatMap((path) => ["--ro-bind-try", path, path])
@@ -55,6 +59,7 @@ export const bubblewrap = Effect.fnUntraced(function* (directory: string): Steps
     const layer = layerOf(state, source)
     return ["--overlay-src", source, "--overlay", yield* folder(layer), yield* folder(`${layer}.work`), at]
   })
+  const empty = (state: string, at: string) => Effect.map(folder(layerOf(state, at)), (layer) => ["--bind", layer, at])
   const hide = Effect.fnUntraced(function* (path: string) {
     const shown = [...systemFolders, ...toolchains, ...packages, ...caches].some((other) => isWithin(other, path))
     const found = shown ? yield* Effect.option(fs.stat(path)) : Option.none()
@@ -74,6 +79,7 @@ export const bubblewrap = Effect.fnUntraced(function* (directory: string): Steps
       ...(yield* Effect.forEach(overlays ? outside([...packages, ...caches]) : [], (path) =>
         overlay(state, path, path),
       )),
+      ...(yield* Effect.forEach(outside(fresh), (path) => empty(state, path))),
       ...(yield* Effect.forEach([...systemSecrets, machine.home, ...cell.hidden], hide)),
       cell.network ? ["--share-net", ...readonly([resolver])] : [],
       ["--bind", cell.checkout, appearsAt],

@@ -22,30 +22,16 @@ export const takeBase = Effect.fnUntraced(function* (root: string, path: string)
   const git = userGit(root)
   const optional = (...args: ReadonlyArray<string>) => line(git(args, { accept: [0, 1] }))
 
-  yield* removeTree(path)
   yield* fs.makeDirectory(dirname(path), { recursive: true, mode: 0o700 })
-  yield* git([
-    "-c",
-    "protocol.file.allow=always",
-    "clone",
-    "--quiet",
-    "--bare",
-    "--dissociate",
-    "--template=",
-    "--",
-    root,
-    path,
-  ])
-  // A shallow repository is cloned by fetching, which leaves out what is only staged.
-  if (yield* fs.exists(join(path, "shallow"))) yield* fs.copy(yield* gitPath(root, "objects"), join(path, "objects"))
-
   const vault = vaultAt(path)
+  // The repository is in use: another git can remove an object while it is copied, or stage one just after.
+  const tree = yield* Effect.retry(Effect.andThen(cloneBare(root, path), snapshotUserTree(root, vault)), { times: 3 })
+
   const head = (yield* optional("rev-parse", "--quiet", "--verify", "HEAD")) || null
   const author = {
     name: (yield* optional("config", "user.name")) || theseusSignature.name,
     email: (yield* optional("config", "user.email")) || theseusSignature.email,
   }
-  const tree = yield* snapshotUserTree(root, vault)
   const clean = head !== null && (yield* vault.treeOf(head)) === tree
   const base = clean ? head : yield* vault.commit(tree, head, "Uncommitted changes, as the mission found them", author)
   yield* vault.git(["update-ref", "refs/theseus/base", base])
@@ -55,6 +41,15 @@ export const takeBase = Effect.fnUntraced(function* (root: string, path: string)
     entries.filter((entry) => pattern.test(entry)).map((entry) => entry.slice(entry.indexOf("\t") + 1))
   yield* freezeIgnoreRules(root, vault, base, named(/^100.*[\t/]\.gitignore$/s))
   return { base, head, author, submodules: named(/^160000/) }
+})
+
+const cloneBare = Effect.fnUntraced(function* (root: string, path: string): Steps<void> {
+  const fs = yield* FileSystem.FileSystem
+  const options = ["--quiet", "--bare", "--dissociate", "--template="]
+  yield* removeTree(path)
+  yield* userGit(root)(["-c", "protocol.file.allow=always", "clone", ...options, "--", root, path])
+  // A shallow repository is cloned by fetching, which leaves out what is only staged.
+  if (yield* fs.exists(join(path, "shallow"))) yield* fs.copy(yield* gitPath(root, "objects"), join(path, "objects"))
 })
 
 /** The tree that `git add -A` would give, made with a copy of the index and with the objects written to the vault. */

@@ -40,10 +40,15 @@ export const deliver = Effect.fnUntraced(function* (
 
 const deliveryRef = (commit: string) => `refs/theseus/delivered/${commit}`
 
+/** A goal's first line, in at most `length` characters. */
+export const titleOf = (goal: string, length: number): string => {
+  const title = [...(goal.trim().split(/[\r\n]/)[0] ?? "").replace(/^#+\s+/, "")]
+  return title.length > length ? `${title.slice(0, length - 1).join("")}…` : title.join("")
+}
+
 const messageOf = (text: string, { missionId, hash, data }: CapsuleEvent<"mission.verdict">): string => {
   const goal = text.trim()
-  const title = [...(goal.split("\n")[0] ?? "").replace(/^#+\s*/, "")]
-  const subject = title.length > 72 ? `${title.slice(0, 71).join("")}…` : title.join("")
+  const subject = titleOf(goal, 72)
   const trailers = [
     `Theseus-Mission: ${missionId}`,
     `Theseus-Status: ${data.status} (${data.reason?.kind ?? data.evidence})`,

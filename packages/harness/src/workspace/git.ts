@@ -5,13 +5,14 @@ import { type ExecOptions, type Executed, exec } from "./process.js"
 
 export type Git = (args: ReadonlyArray<string>, options?: Omit<ExecOptions, "cwd">) => Task<Executed>
 
-/** Nothing that Theseus asks of git may run a hook, start a helper or leave a file that was not asked for. */
+/** Nothing that Theseus asks of git may run a hook, start a helper, leave a stray file or read a replaced object. */
 const quiet = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
   "core.splitIndex=false",
   "core.untrackedCache=false",
   "core.quotePath=false",
+  "core.useReplaceRefs=false",
   "gc.auto=0",
   "maintenance.auto=false",
 ].flatMap((setting) => ["-c", setting])

@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path"
 import { stripVTControlCharacters } from "node:util"
 import { type Duration, Effect, FileSystem, Option, Stream } from "effect"
 import { ChildProcess } from "effect/process"
@@ -25,11 +26,14 @@ export const exec: (program: string, args: ReadonlyArray<string>, options?: Exec
   Effect.fnUntraced(function* (program: string, args: ReadonlyArray<string>, options: ExecOptions = {}) {
     const { cwd, env = (yield* Machine).env, input, accept = [0] } = options
     const stdin = input === undefined || input.length === 0 ? "ignore" : Stream.make(Buffer.from(input))
+    // A relative folder on PATH would be looked for in the work, where the agent can put a `git` of its own.
+    const PATH = env.PATH?.split(":").filter(isAbsolute).join(":")
     const child = yield* Effect.catchReason(
-      ChildProcess.make(program, args, { cwd, env, stdin }),
+      ChildProcess.make(program, args, { cwd, env: { ...env, PATH }, stdin }),
       "PlatformError",
       "NotFound",
-      () => refuse("system", `Cannot run ${program}: it is not on PATH${cwd ? `, or ${cwd} is gone` : ""}.`),
+      ({ method }) =>
+        refuse("system", method === "spawn" ? `Cannot run ${program}: it is not on PATH.` : `${cwd} no longer exists.`),
     )
     const outputs = [
       Stream.mkUint8Array(child.stdout),

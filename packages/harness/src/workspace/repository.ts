@@ -50,6 +50,15 @@ export const surveyRepository = Effect.fnUntraced(function* ({ root, folder }: R
       'A branch named "theseus" leaves no room for the branches theseus/<id>. Rename it with `git branch -m`.'
     return yield* refuse("repository", message)
   }
+  for (const inner of paths.filter((path) => path.endsWith("/"))) {
+    if ((yield* git(["-C", inner, "rev-parse", "--verify", "HEAD"], { accept: "any" })).code === 0) continue
+    return yield* refuse("repository", `${inner} is a repository with no commits. Commit in it, or have git ignore it.`)
+  }
+  const missing = ["rev-list", "--objects", "--quiet", "--missing=print", "--no-walk", "HEAD", "--"]
+  if ((yield* line(git(missing, { accept: "any" }))) !== "") {
+    const message = `${root} is a partial clone that lacks files of HEAD. Fetch them with \`git sparse-checkout disable\`.`
+    return yield* refuse("repository", message)
+  }
   const attributes = yield* fields(git(["check-attr", "-z", "--stdin", "filter"], { input: nulSeparated(paths) }))
   const stored = attributes.findIndex((value, index) => index % 3 === 2 && /^(lfs|git-crypt)/.test(value))
   if (stored >= 0) {

@@ -1,10 +1,10 @@
 import { join } from "node:path"
 import { Effect, FileSystem } from "effect"
 import type { Steps, Task } from "../machine.js"
-import { isWithin } from "../paths.js"
 import { ignoreRulesOf } from "./base.js"
 import { type Checkout, checkoutAt, createCheckout } from "./checkout.js"
-import { fields, line, nulSeparated, ownGit } from "./git.js"
+import { type Git, line, nulSeparated, ownGit } from "./git.js"
+import type { Executed } from "./process.js"
 import { Workspace } from "./workspace.js"
 
 /** The clone that the agent works in. */
@@ -61,16 +61,37 @@ const snapshotFiles = Effect.fnUntraced(function* () {
   // Git would look into a submodule by running itself there, under a configuration that the agent can write.
   yield* git(["add", "--update", "--", ...spec.submodules.map((path) => `:(exclude,literal)${path}`)])
 
-  const brought = [...spec.carried, ...spec.copied]
-  const others = (yield* fields(git(["ls-files", "-z", "--others", "--exclude-standard"]))).filter(
-    (path) => !path.endsWith("/") && !brought.some((other) => isWithin(other, path)),
-  )
+  const others = (yield* untracked(git, [...spec.carried, ...spec.copied])).map((path) => `./${path}`)
   if (others.length > 0) {
-    const input = nulSeparated(others.map((path) => `./${path}`))
-    const ask = over(ignoreRulesOf(vault))(["check-ignore", "-z", "--no-index", "--stdin"], { input, accept: [0, 1] })
-    const ignored = new Set(yield* fields(ask))
-    const added = others.filter((path) => !ignored.has(`./${path}`))
-    yield* git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { input: nulSeparated(added) })
+    const ask = ["check-ignore", "-z", "--no-index", "--stdin"]
+    const ignored = new Set(yield* fromGit(over(ignoreRulesOf(vault))(ask, { input: toGit(others), accept: [0, 1] })))
+    const added = others.filter((path) => !ignored.has(path))
+    yield* git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { input: toGit(added) })
   }
   return yield* line(git(["write-tree"]))
 }, Effect.scoped)
+
+/** New files, also in any repository that the agent started. Git enters one only if the index has a path in it. */
+const untracked = Effect.fnUntraced(function* (
+  git: Git,
+  except: ReadonlyArray<string>,
+): Steps<ReadonlyArray<string>, Workspace> {
+  const { vault } = yield* Workspace
+  const skipped = except.map((path) => `:(exclude,literal)${path}`)
+  const paths = yield* fromGit(git(["ls-files", "-z", "--others", "--exclude-standard", "--", ...skipped]))
+  const markers = paths.filter((path) => path.endsWith("/")).map((repository) => `${repository}${crypto.randomUUID()}`)
+  if (markers.length === 0) return paths
+
+  const empty = yield* vault.write("")
+  yield* git(["update-index", "-z", "--index-info"], {
+    input: toGit(markers.map((path) => `100644 ${empty}\t${path}`)),
+  })
+  const all = yield* untracked(git, except)
+  yield* git(["update-index", "-z", "--force-remove", "--stdin"], { input: toGit(markers) })
+  return all
+})
+
+// A file's name need not be UTF-8, so these pass its bytes through as they are.
+const fromGit = (run: Task<Executed>) =>
+  Effect.map(run, ({ bytes }) => Buffer.from(bytes).toString("latin1").split("\0").slice(0, -1))
+const toGit = (paths: ReadonlyArray<string>) => Buffer.from(nulSeparated(paths), "latin1")
