@@ -8,4 +8,10 @@ export type BuiltIn = Tool<unknown, unknown, unknown, System | Workspace>
 /** In bytes, for what any one call shows the model. */
 export const outputLimit = 30_000
 
-export const PathInput: Schema.String = Schema.String.annotate({ description: "Relative to the working folder" })
+/** Text that the system can take as a path or an argument. */
+export const argument = (annotations: { readonly description?: string } = {}): Schema.String =>
+  Schema.String.annotate(annotations).check(
+    Schema.makeFilter((text) => !text.includes("\0") || "Leave out the NUL character"),
+  )
+
+export const PathInput: Schema.String = argument({ description: "Relative to the working folder" })

@@ -1,8 +1,9 @@
-import { Effect, FileSystem, Schema } from "effect"
+import { Effect, Schema } from "effect"
 import { defineTool } from "theseus-missions"
 import type { Checkout } from "../workspace/checkout.js"
 import { type BuiltIn, PathInput } from "./built-in.js"
 import { locateWritable, readBytes } from "./locate.js"
+import { replaceFile } from "./replace-file.js"
 import { explained, failure, ToolFailure } from "./tool-failure.js"
 
 const Input = Schema.Struct({
@@ -50,7 +51,7 @@ const edit = Effect.fnUntraced(function* (checkout: Checkout, input: typeof Inpu
       `old_text is in ${path} ${places.length} times. Include more of the lines around it, or set replace_all.`,
     )
   }
-  yield* (yield* FileSystem.FileSystem).writeFile(located.real, Buffer.from(splice(file, places, from, to), "latin1"))
+  yield* replaceFile(checkout, located, Buffer.from(splice(file, places, from, to), "latin1"))
   return places.length === 1 ? `Edited ${path}.` : `Edited ${path} in ${places.length} places.`
 })
 

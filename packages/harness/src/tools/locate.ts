@@ -67,6 +67,7 @@ export const locate = Effect.fnUntraced(function* (checkout: Checkout, given: st
 export const locateWritable = Effect.fnUntraced(function* (checkout: Checkout, given: string): Locating {
   const { spec } = yield* Workspace
   const located = yield* locate(checkout, given)
+  if (given.endsWith("/")) return yield* failure(`${given} ends in a slash. Name a file: its folders are made for you.`)
   const foreign = [...spec.carried, ...spec.submodules].find((folder) => isWithin(folder, located.path))
   if (foreign)
     return yield* failure(

@@ -1,5 +1,6 @@
 import { Effect, FileSystem, Schema } from "effect"
 import { defineTool } from "theseus-missions"
+import { clip } from "../text.js"
 import type { Checkout } from "../workspace/checkout.js"
 import { type BuiltIn, outputLimit, PathInput } from "./built-in.js"
 import { locate, readBytes } from "./locate.js"
@@ -10,6 +11,9 @@ const Input = Schema.Struct({
   offset: Schema.optionalKey(Schema.Natural.annotate({ description: "The first line to show, counting from 1" })),
   limit: Schema.optionalKey(Schema.Natural.annotate({ description: "How many lines to show" })),
 })
+
+/** Leaves room for the notes. */
+const pageLimit = outputLimit - 300
 
 export const readFile = (checkout: Checkout): BuiltIn =>
   defineTool({
@@ -40,7 +44,7 @@ const read = Effect.fnUntraced(function* (checkout: Checkout, { path, offset, li
   const first = offset || 1
   if (first > lines.length) return yield* failure(`${path} has only ${lines.length} lines.`)
   const page: Array<string> = []
-  let room = outputLimit - 200
+  let room = pageLimit
   for (const line of lines.slice(first - 1, limit ? first - 1 + limit : undefined)) {
     room -= Buffer.byteLength(line) + 1
     if (room < 0 && page.length > 0) break
@@ -49,5 +53,7 @@ const read = Effect.fnUntraced(function* (checkout: Checkout, { path, offset, li
   const last = first + page.length - 1
   const more =
     last < lines.length ? `\n[Lines ${first}-${last} of ${lines.length}. Read on with offset ${last + 1}.]` : ""
-  return page.join("\n") + more
+  return (
+    clip(page.join("\n"), pageLimit, `Line ${first} is too long to show. Use the shell to see a part of it.`) + more
+  )
 })

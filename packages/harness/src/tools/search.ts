@@ -1,17 +1,18 @@
-import { basename, dirname, relative } from "node:path"
+import { basename, dirname, isAbsolute, normalize, relative } from "node:path"
 import { Effect, Fiber, FileSystem, Schema, Stream } from "effect"
 import { ChildProcess } from "effect/process"
 import { defineTool } from "theseus-missions"
 import { matcher } from "../paths.js"
 import type { Checkout } from "../workspace/checkout.js"
 import { Workspace } from "../workspace/workspace.js"
-import type { BuiltIn } from "./built-in.js"
+import { argument, type BuiltIn } from "./built-in.js"
 import { locate } from "./locate.js"
 import { explained, failure, ToolFailure } from "./tool-failure.js"
 
-const Where = Schema.optionalKey(
-  Schema.String.annotate({ description: "Where to look. By default, the working folder" }),
-)
+const Input = Schema.Struct({
+  pattern: argument(),
+  path: Schema.optionalKey(argument({ description: "Where to look. By default, the working folder" })),
+})
 const meta = { mutation: "readonly", capabilities: ["fs.read"] } as const
 const mostLines = 500
 
@@ -19,21 +20,26 @@ export const glob = (checkout: Checkout): BuiltIn =>
   defineTool({
     name: "glob",
     description: "List the files whose paths match a glob, such as *.py or src/**/*.ts. Ignored files are left out.",
-    input: Schema.Struct({ pattern: Schema.String, path: Where }),
+    input: Input,
     failure: ToolFailure,
     meta,
-    execute: (input) => {
-      const pattern = input.pattern.replace(/^\.\//, "")
-      const matches = matcher([pattern.includes("/") ? pattern : `**/${pattern}`])
-      return explained(ripgrep(checkout, input.path, ["--files"], matches), input)
-    },
+    execute: (input) => explained(listFiles(checkout, input), input),
   })
+
+const listFiles = Effect.fnUntraced(function* (checkout: Checkout, { pattern, path }: typeof Input.Type) {
+  const { spec } = yield* Workspace
+  const local = isAbsolute(pattern)
+    ? relative(`/${spec.folder}`, `/${(yield* locate(checkout, pattern)).path}`)
+    : pattern
+  const matches = matcher([pattern.includes("/") ? normalize(local) : `**/${local}`])
+  return yield* ripgrep(checkout, path, ["--files"], matches)
+})
 
 export const grep = (checkout: Checkout): BuiltIn =>
   defineTool({
     name: "grep",
     description: "Find the lines that match a regular expression, as path:line:text. Ignored files are left out.",
-    input: Schema.Struct({ pattern: Schema.String, path: Where }),
+    input: Input,
     failure: ToolFailure,
     meta,
     execute: (input) => {
@@ -60,7 +66,9 @@ const ripgrep = Effect.fnUntraced(function* (
   const prefix = relative(`/${spec.folder}`, `/${folder}`)
 
   const { rgPath } = yield* Effect.promise(() => import("@vscode/ripgrep"))
-  const common = ["--no-config", "--hidden", "--glob=!.git", "--sort=path"]
+  // This runs outside the sandbox, where an ignore file may be a link to any file, and a complaint would quote it.
+  const ignoring = ["--no-ignore-dot", "--no-ignore-global", "--no-ignore-messages", "--hidden", "--glob=!.git"]
+  const common = ["--no-config", "--sort=path", ...ignoring]
   const child = yield* ChildProcess.make(rgPath, [...common, ...args, "--", `./${target}`], {
     cwd,
     env: {},

@@ -2,11 +2,11 @@ import { Duration, Effect, Schema } from "effect"
 import { defineTool } from "theseus-missions"
 import { type Checkout, runIn } from "../workspace/checkout.js"
 import { Workspace } from "../workspace/workspace.js"
-import { type BuiltIn, outputLimit } from "./built-in.js"
+import { argument, type BuiltIn, outputLimit } from "./built-in.js"
 import { explained, failure, ToolFailure } from "./tool-failure.js"
 
 const Input = Schema.Struct({
-  command: Schema.String,
+  command: argument(),
   timeout_seconds: Schema.optionalKey(Schema.Finite.check(Schema.isGreaterThan(0))),
 })
 

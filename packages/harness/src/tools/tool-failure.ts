@@ -13,5 +13,6 @@ export const explained = <A, R>(
   Effect.mapError(effect, (error) => {
     if (!("reason" in error)) return failure(error.message)
     if (error.reason._tag === "NotFound") return failure(`${input.path} does not exist. Use glob to find files.`)
-    return failure(`Cannot use ${input.path ?? "that"}: ${error.reason._tag}.`)
+    const words = /E[A-Z]+: [^,]+/.exec(String(error.reason.cause))?.[0] ?? error.reason._tag
+    return failure(`Cannot use ${input.path ?? "that"} (${words}).`)
   })

@@ -1,9 +1,9 @@
-import { dirname } from "node:path"
-import { Effect, FileSystem, Schema } from "effect"
+import { Effect, Schema } from "effect"
 import { defineTool } from "theseus-missions"
 import type { Checkout } from "../workspace/checkout.js"
 import { type BuiltIn, PathInput } from "./built-in.js"
 import { locateWritable } from "./locate.js"
+import { replaceFile } from "./replace-file.js"
 import { explained, ToolFailure } from "./tool-failure.js"
 
 const Input = Schema.Struct({ path: PathInput, content: Schema.String })
@@ -19,9 +19,6 @@ export const writeFile = (checkout: Checkout): BuiltIn =>
   })
 
 const write = Effect.fnUntraced(function* (checkout: Checkout, { path, content }: typeof Input.Type) {
-  const fs = yield* FileSystem.FileSystem
-  const { real } = yield* locateWritable(checkout, path)
-  yield* fs.makeDirectory(dirname(real), { recursive: true })
-  yield* fs.writeFileString(real, content)
+  yield* replaceFile(checkout, yield* locateWritable(checkout, path), Buffer.from(content))
   return `Wrote ${path}.`
 })
