@@ -35,6 +35,10 @@ test.each<[string, Array<object>]>([
   ])
 })
 
+test("empty arguments are a call with no input", async () => {
+  expect((await replyTo(piece(a, "list", ""), stop)).calls).toEqual([{ id: "a", name: "list", input: {} }])
+})
+
 test("reads usage from a last chunk with no choices, counting reasoning that only the total shows", async () => {
   const usage = { prompt_tokens: 10, completion_tokens: 2, total_tokens: 42, prompt_tokens_details: null }
   expect((await replyTo(chunk({ content: "Hi" }, "stop"), { choices: [], usage })).usage).toEqual({

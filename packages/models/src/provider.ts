@@ -54,6 +54,7 @@ const makeProvider = Effect.fnUntraced(function* <Body>(options: ModelOptions, s
   const listing = yield* findListing(options.model, seller)
   const contextWindow = options.contextWindow ?? listing?.contextWindow
   const idleTimeout = Duration.fromInputUnsafe(options.idleTimeout ?? service.idleTimeout)
+  let hasAnswered = false
 
   const attempt = Effect.fnUntraced(function* (body: Body, listener: ModelListener) {
     const { client, watchdog } = yield* connect(endpoint, idleTimeout)
@@ -61,7 +62,7 @@ const makeProvider = Effect.fnUntraced(function* <Body>(options: ModelOptions, s
   }, Effect.scoped)
 
   const generate = Effect.fn("LLMProvider.generate")(function* (request: ModelRequest, listener: ModelListener) {
-    const schedule = Schedule.tap(retrySchedule(options), ({ input, attempt, duration }) =>
+    const schedule = Schedule.tap(retrySchedule(options, hasAnswered), ({ input, attempt, duration }) =>
       listener.onRetry({
         attempt,
         delayMillis: Math.round(Duration.toMillis(duration)),
@@ -72,6 +73,7 @@ const makeProvider = Effect.fnUntraced(function* <Body>(options: ModelOptions, s
       Effect.retry(schedule),
       Effect.mapError((fault) => explain(fault, model, endpoint)),
     )
+    hasAnswered = true
     const usage = {
       inputTokens: tokens?.input ?? 0,
       outputTokens: tokens?.output ?? 0,

@@ -64,6 +64,15 @@ describe.each([...services])("%s", (service) => {
     expect(message).toMatch(/(ANTHROPIC|OPENAI|THESEUS)_BASE_URL/)
     expect(model.retries).toHaveLength(2)
   })
+
+  test("gives an address that has answered before all of its retries", async () => {
+    const server = serveModel(service, () => ({ text: "Here" }))
+    const model = caller(server, { retries: 5 })
+    await model.reply()
+    server.stop()
+    expect((await model.failure()).message).toContain("Cannot connect")
+    expect(model.retries).toHaveLength(5)
+  })
 })
 
 test("the default backoff doubles from half a second, stays within 30 seconds, and ends", async () => {

@@ -45,8 +45,10 @@ export const caller = ({ ref, env }: Target, options: Partial<ModelOptions> = {}
   const retries: Array<ModelRetry> = []
   const tools = [{ name: "read", description: "Read a file", inputSchema: {} }]
 
+  const built = Effect.runSync(Effect.cached(Effect.orDie(build(layer, env))))
+
   const generate = Effect.fnUntraced(function* (messages: ReadonlyArray<Message> = [user("Go")]) {
-    const provider = yield* Effect.orDie(build(layer, env))
+    const provider = yield* built
     return yield* provider.generate(
       { system: "You are under test.", messages, tools },
       {
