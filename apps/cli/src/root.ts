@@ -8,6 +8,10 @@ type Shared = { readonly json: boolean }
 export const root: Command.Command<"theseus", Shared, Shared> = Command.make("theseus").pipe(
   Command.withSharedFlags({ json: toggle("json", "Print one JSON document on stdout") }),
   Command.withDescription("Give an agent a goal and done criteria. Get back a proven commit, or why not."),
+  Command.withExamples([
+    { command: "theseus demo", description: "See a whole mission; it needs no key" },
+    { command: 'theseus dispatch "Fix the date parser" --check "npm test"', description: "In your own repository" },
+  ]),
 )
 
 export type Root = Command.CommandContext<"theseus">

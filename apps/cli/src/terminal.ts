@@ -40,8 +40,25 @@ export const painter = (stream: NodeJS.WriteStream): Paint =>
     ? (style, text) => styleText(style, text, { validateStream: false })
     : (_, text) => text
 
+/** `head` and then `text`, which on a terminal breaks between words and stays clear of the head's columns. */
+export const hanging = (head: string, text: string, stream: NodeJS.WriteStream): string => {
+  const columns = (isTerminal(stream) && stream.columns) || Number.POSITIVE_INFINITY
+  const column = Bun.stringWidth(head)
+  if (column + Bun.stringWidth(text) <= columns) return head + text.replace(/\n(?=.)/g, `\n${" ".repeat(column)}`)
+  // Where the head leaves little room, the text goes below it.
+  const [first, indent] = columns - column >= 24 ? [head, column] : [`${head.trimEnd()}\n    `, 4]
+  return first + Bun.wrapAnsi(text, columns - indent, { hard: true }).replace(/\n(?=.)/g, `\n${" ".repeat(indent)}`)
+}
+
+/** A reader that has gone is no failure. A result cut short by a full disk is. */
 export const write = (stream: NodeJS.WriteStream, content: string | Uint8Array): Effect.Effect<void> =>
-  Effect.callback((resume) => void stream.write(content, () => resume(Effect.void)))
+  Effect.callback((resume) => {
+    stream.write(content, (error?: NodeJS.ErrnoException | null) => {
+      if (stream !== process.stdout || error?.code !== "ENOSPC") return resume(Effect.void)
+      process.exitCode = 1
+      resume(say("theseus: the output is incomplete, because the disk is full."))
+    })
+  })
 
 export const say = (line: string): Effect.Effect<void> => write(process.stderr, `${line}\n`)
 

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { mkdtempSync, writeFileSync } from "node:fs"
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { Effect, Result } from "effect"
@@ -50,6 +50,7 @@ export const demo: Subcommand<"demo"> = Command.make(
     const { kind } = created.failure
     if (kind === "no-model") return yield* playScripted(request, "No model is configured")
     if (kind === "sandbox") return yield* playScripted(request, "There is no sandbox here to hold a real model")
+    rmSync(request.repo, { recursive: true })
     return yield* created.failure
   }),
 ).pipe(Command.withDescription("Run a whole mission on a small sample repository"))

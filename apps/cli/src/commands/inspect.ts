@@ -32,9 +32,11 @@ const logLine = (event: CapsuleEvent): string => {
   const paint = painter(process.stdout)
   const head = paint("dim", `${String(event.seq).padStart(4)} ${new Date(event.at).toLocaleTimeString("sv")}`)
   const data = event.data as { readonly text?: unknown } | null
-  const gist = typeof data?.text === "string" ? data.text : JSON.stringify(event.data)
+  const gist = typeof data?.text === "string" && data.text !== "" ? data.text : JSON.stringify(event.data)
   return `${head}${describeEvent(event, paint) ?? `  ${paint("dim", `${plain(event.type)} ${oneLine(gist, 110)}`)}`}`
 }
+
+const readerGone = Effect.callback<void>((resume) => void process.stdout.once("error", () => resume(Effect.void)))
 
 export const log: Subcommand<"log"> = Command.make(
   "log",
@@ -55,7 +57,7 @@ export const log: Subcommand<"log"> = Command.make(
     const { json } = yield* root
     const emit = (event: BusEvent) =>
       "seq" in event ? write(process.stdout, `${json ? toJson(event) : logLine(event)}\n`) : Effect.void
-    if (follow) yield* following(id, after, emit, settled(id))
+    if (follow) yield* following(id, after, emit, Effect.raceFirst(Effect.asVoid(settled(id)), readerGone))
     else yield* Effect.forEach(yield* (yield* Missions).log(id, after), emit)
   }),
 ).pipe(Command.withDescription("Print a mission's events; with --json, whole and one a line"))
