@@ -1,0 +1,60 @@
+import { tmpdir } from "node:os"
+import { join, resolve } from "node:path"
+import { BunRuntime, BunServices } from "@effect/platform-bun"
+import { Console, Effect, FileSystem, Option } from "effect"
+import { Argument, Command, Flag } from "effect/cli"
+import { missionOptions, missionsLayer } from "theseus-missions/harness"
+import { cases } from "./cases.js"
+import { type Outcome, runCase } from "./run-case.js"
+import { rowOf, tableOf } from "./table.js"
+import { transcriptOf } from "./transcript.js"
+
+const limit = (name: string, description: string, value: string) =>
+  Flag.String(name).pipe(Flag.withDescription(`${description} (default: ${value})`), Flag.withDefault(value))
+
+const flags = {
+  names: Argument.Literals(
+    "mission",
+    cases.map(({ name }) => name),
+  ).pipe(Argument.withDescription("Only these missions"), Argument.variadic()),
+  out: Flag.String("out").pipe(Flag.withDescription("Where to make this run's folder"), Flag.optional),
+  model: Flag.String("model").pipe(Flag.withDescription(missionOptions.model.description)),
+  sandbox: Flag.Literals("sandbox", ["required", "off"]).pipe(Flag.withDefault("required")),
+  attempts: limit("attempts", "Verdicts a mission", "2"),
+  "max-steps": limit("max-steps", "Model replies a mission", "12"),
+  timeout: limit("timeout", "Running time a mission", "10m"),
+}
+
+const evaluate = Command.make(
+  "eval",
+  flags,
+  Effect.fnUntraced(function* ({ names, out, ...settings }) {
+    const fs = yield* FileSystem.FileSystem
+    const directory = resolve(Option.getOrElse(out, tmpdir))
+    yield* fs.makeDirectory(directory, { recursive: true })
+    const folder = yield* fs.makeTempDirectory({ directory, prefix: "theseus-eval-" })
+    yield* Console.error(`Transcripts go to ${folder}`)
+
+    const outcomes: Array<Outcome> = []
+    for (const subject of cases.filter(({ name }) => names.length === 0 || names.includes(name))) {
+      const outcome = yield* runCase(subject, join(folder, "repos", subject.name), settings).pipe(
+        // Its own home keeps the user's defaults out of the result, and these missions out of the user's list.
+        Effect.provide(missionsLayer({ home: join(folder, "home") })),
+      )
+      outcomes.push(outcome)
+      yield* fs.writeFileString(join(folder, `${subject.name}.md`), transcriptOf(outcome))
+      yield* fs.writeFileString(join(folder, "table.md"), tableOf(outcomes))
+      yield* Console.error(rowOf(outcome))
+    }
+    yield* Console.log(tableOf(outcomes).trimEnd())
+  }),
+).pipe(Command.withDescription("Compare a model's claims and Theseus's verdicts with hidden checks"))
+
+Command.run(evaluate, { version: "" }).pipe(
+  Effect.catchTag("MissionsError", ({ message }) => {
+    process.exitCode = 2
+    return Console.error(message)
+  }),
+  Effect.provide(BunServices.layer),
+  BunRuntime.runMain,
+)
