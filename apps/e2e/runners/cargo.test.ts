@@ -31,7 +31,10 @@ reads("a name and its result can be lines apart", "cargo test --lib adds -- --no
 reads("a doctest's name has no line number", "cargo test --doc", { passed: 1, passedNames: ["src/lib.rs - one"] })
 reads("a binary that exits 0 is broken", "cargo test --test exits", { broken: ["tests/exits.rs"] })
 reads("a binary that dies is broken", "cargo test --test aborts", { broken: ["tests/aborts.rs"] })
-reads("a test that does not compile is broken", "cargo test --test unbuilt", { broken: ['m (test "unbuilt")'] })
+reads("a test that does not compile gives no report, as a build gives none", "cargo test --test unbuilt", undefined)
+reads("after another run it is broken", "cargo test --lib none; cargo test --test unbuilt", {
+  broken: ['m (test "unbuilt")'],
+})
 reads("the totals survive tail", "cargo test --lib adds | tail -2", { passed: 1 })
 reads("a missing target or pattern is an empty report", "cargo test --test missing; cargo test --lib none", {})
 reads("a build gives no report", "cargo build", undefined)

@@ -39,3 +39,5 @@ reads("a panic breaks the package, whose other tests never ran", "go test ./pani
 reads("a pass survives tail", "go test ./good | tail -2", { passed: 1 })
 reads("a pattern that matches nothing is an empty report", "go test -run None ./good ./untested", {})
 reads("a build gives no report", "go build ./untested && go vet ./unbuilt", undefined)
+reads("a pass whose names were cut off gives no report", "go test ./good | tail -1", undefined)
+reads("a run under its own GOFLAGS gives no report", "GOFLAGS= go test ./good ./a", undefined)

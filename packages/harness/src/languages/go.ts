@@ -6,7 +6,11 @@ import { nearest, pathsUnder, resolve } from "./paths.js"
 
 export const go: Language = {
   tests: ["**/*_test.go"],
-  configuration: ["**/.golangci.{yml,yaml,toml,json}"],
+  configuration: ["**/.golangci.{yml,yaml,toml,json}", "**/go.work"],
+  mixed: [
+    // A new module takes its folder out of `./...`.
+    { globs: ["**/go.mod"], holds: "configuration", graft: (source, yardstick) => (yardstick === "" ? "" : source) },
+  ],
   expand: ([program, command, ...args], folder) =>
     Effect.sync(() => {
       if (program !== "go" || command !== "run") return undefined

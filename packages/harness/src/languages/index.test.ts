@@ -13,27 +13,33 @@ const mixedFor = (path: string) =>
 const kindOf = (path: string) => {
   if (languages.some(({ configuration }) => matches(configuration, path))) return "configuration"
   if (languages.some(({ tests }) => matches(tests, path))) return "tests"
-  return mixedFor(path) ? "mixed" : "source"
+  return mixedFor(path) && !path.endsWith(".py") ? "mixed" : "source"
 }
 
 test.each(
   Object.entries({
     source: `src/testing.ts packages/spec/index.js src/fixtures.py src/fixtures/a.js src/commands/test.ts src/setup.ts
       src/contest.js app/plugins/pytest.py latest.go src/config.js Makefile README.md`,
-    tests: `a.test.ts src/a.spec.jsx test.js test/helper.js src/__snapshots__/a.js.snap pkg/test_a.py a_test.go
+    tests: `a.test.ts src/a.spec.jsx test/helper.js src/__snapshots__/a.js.snap pkg/test_a.py a_test.go
       pkg/testdata/go.mod tests/it.rs tests/shared/mod.rs src/tests.rs test/fixtures/app/package.json`,
     configuration: `jest.config.js web/vitest.config.mts .mocharc.yml .babelrc bunfig.toml .npmrc tsconfig.build.json
       src/setupTests.ts __mocks__/fs.js tests/conftest.py src/sitecustomize.py pytest.py pytest/__main__.py .pytest.ini
-      tox.ini .cargo/config.toml GNUmakefile .theseus/config.json`,
-    mixed: "package.json packages/a/package.json pnpm-workspace.yaml pyproject.toml setup.cfg Cargo.toml src/lib.rs",
+      tox.ini .cargo/config.toml go.work .theseus/config.json`,
+    mixed:
+      "package.json packages/a/package.json pnpm-workspace.yaml pyproject.toml setup.cfg Cargo.toml src/lib.rs test-a.js",
   }),
 )("files that are %s", (kind, paths) => {
   expect(paths.split(/\s+/).filter((path) => kindOf(path) !== kind)).toEqual([])
 })
 
-describe("grafting a manifest", () => {
-  const graft = (path: string, source: string, yardstick: string) => mixedFor(path)?.graft(source, yardstick) ?? ""
+const graft = (path: string, source: string, yardstick: string) => mixedFor(path)?.graft(source, yardstick) ?? ""
 
+test("a file named `test-*.js` is a test only if it reads as one", () => {
+  expect(graft("src/test-runner.js", "new", "exports.run = (name) => /a/.test(name)")).toBe("new")
+  expect(graft("src/test-sums.js", "new", "assert.equal(1, 1)")).toBe("assert.equal(1, 1)")
+})
+
+describe("grafting a manifest", () => {
   test("package.json gets its scripts back, loses new runner keys and keeps new dependencies", () => {
     const source = JSON.stringify({ scripts: { test: "true" }, jest: { roots: [] }, dependencies: { a: "1" } })
     const scripts = { test: "jest" }

@@ -14,9 +14,9 @@ const testOptions = `${loaded.join(" ")} -c -t -g --grep --testNamePattern --ign
 
 /** The files that Node would load for these specifiers. */
 const modules = (specifiers: ReadonlyArray<string>, folder: string, files: Files): ReadonlyArray<string> =>
-  specifiers.flatMap((specifier) => {
+  specifiers.map((specifier) => {
     const path = resolve(folder, specifier)
-    return [path, `${path}.js`, `${path}.ts`].find((candidate) => files.paths.has(candidate)) ?? []
+    return [path, `${path}.js`, `${path}.ts`].find((candidate) => files.paths.has(candidate)) ?? path
   })
 
 /** What the scripts that match `pattern` run, in the packages whose folders are given. */

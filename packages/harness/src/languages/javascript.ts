@@ -11,6 +11,8 @@ import { graftSections, sectionsAt } from "./sections.js"
 
 const code = "{js,cjs,mjs,jsx,ts,cts,mts,tsx}"
 
+const testing = /node:test|(?<![.\w])(assert\b|(expect|test|it|describe)\()/
+
 const yardstickKeys = [
   ...["scripts", "config", "wireit", "workspaces", "packageManager", "devEngines", "volta", "pnpm"],
   ...["patchedDependencies", "jest", "mocha", "ava", "tap", "babel", "nyc", "c8", "eslintConfig", "eslintIgnore"],
@@ -65,8 +67,6 @@ const lockOf = (folder: string, files: Files) => {
 export const javascript: Language = {
   tests: [
     `**/*{.test,.spec,_test,_spec,.test-d,.e2e-spec}.${code}`,
-    // Node finds these by itself, but in TypeScript they are mostly source, such as a `test` command.
-    "**/{test,test-*,*-test}.{js,cjs,mjs}",
     `{test,tests}.${code}`,
     `**/spec/**/*Spec.${code}`,
     "**/{__tests__,__snapshots__}/**",
@@ -88,6 +88,12 @@ export const javascript: Language = {
     "**/patches/*.patch",
   ],
   mixed: [
+    {
+      // Node runs these as tests, but source has such names too, as a `test` command does.
+      globs: ["**/{test,test-*,*-test}.{js,cjs,mjs}"],
+      holds: "tests",
+      graft: (source, yardstick) => (testing.test(yardstick) ? yardstick : source),
+    },
     { globs: ["**/package.json"], holds: "configuration", graft: graftJson(yardstickKeys) },
     {
       globs: ["**/pnpm-workspace.yaml"],

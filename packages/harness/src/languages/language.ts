@@ -19,14 +19,10 @@ export interface Language {
   readonly tests?: ReadonlyArray<string>
   /** Globs for runner and package-manager configuration. The base's is put back, and new files are removed. */
   readonly configuration?: ReadonlyArray<string>
-  /** Files that are part source and part yardstick. These come before `tests` and `configuration`. */
+  /** Files that are part source and part yardstick. A manifest comes before `configuration`; the base's `tests` before both. */
   readonly mixed?: ReadonlyArray<MixedFiles>
-  /** What a simple command runs in turn, such as a package script, and the files that only define those. */
-  readonly expand?: (
-    words: ReadonlyArray<string>,
-    folder: string,
-    files: Files,
-  ) => Effect.Effect<{ readonly runs: ReadonlyArray<Invocation>; readonly files: ReadonlyArray<string> } | undefined>
+  /** What a simple command runs in turn, if its program is this language's. */
+  readonly expand?: (words: ReadonlyArray<string>, folder: string, files: Files) => Effect.Effect<Expansion | undefined>
   readonly runners?: ReadonlyArray<Runner>
   /** The usual test command for a folder, if it is this language's. `carried` are the ignored folders that come along. */
   readonly testCommand?: (
@@ -43,6 +39,16 @@ export interface Language {
   readonly folders?: (home: string, env: Readonly<Record<string, string>>) => ToolFolders
 }
 
+/** Paths need not exist, and may hold `*`. */
+export interface Expansion {
+  /** Further commands, such as a package script. */
+  readonly runs: ReadonlyArray<Invocation>
+  /** The files that it runs, or that define those commands. */
+  readonly files: ReadonlyArray<string>
+  /** Where a new file would change what it runs, as an optional include does. */
+  readonly overrides?: ReadonlyArray<string>
+}
+
 export interface MixedFiles {
   readonly globs: ReadonlyArray<string>
   /** `tests` are the agent's to add. New `configuration` is taken out again. */
@@ -52,6 +58,15 @@ export interface MixedFiles {
    * It returns `source` itself when those parts are the same already, and never throws.
    */
   readonly graft: (source: string, yardstick: string) => string
+  /** The files that are built only because this one declares them, so that their tests run only then. */
+  readonly links?: (path: string, content: string) => ReadonlyArray<Link>
+}
+
+export interface Link {
+  /** Text that makes this link when it is added to the end of a file. */
+  readonly declaration: string
+  /** Where the linked file may be. */
+  readonly paths: ReadonlyArray<string>
 }
 
 export interface Dependencies {

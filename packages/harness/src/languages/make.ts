@@ -29,14 +29,17 @@ const expanded = (text: string, variables: ReadonlyMap<string, string>): string 
   return result.replaceAll("$$", () => "$")
 }
 
+const defaultNames = ["GNUmakefile", "makefile", "Makefile"]
+
 const defaultMakefile = (folder: string, files: Files): ReadonlyArray<string> =>
-  ["GNUmakefile", "makefile", "Makefile"].filter((name) => files.paths.has(resolve(folder, name))).slice(0, 1)
+  defaultNames.filter((name) => files.paths.has(resolve(folder, name))).slice(0, 1)
 
 /** Reads both sides of every conditional, since either may be the one that runs. */
 const readMakefiles = Effect.fnUntraced(function* (names: ReadonlyArray<string>, folder: string, files: Files) {
   const variables = new Map(Object.entries({ MAKE: "make", CURDIR: ".", PWD: ".", SHELL: "sh" }))
   const rules: Array<Rule> = []
   const makefiles = new Set(names.map((name) => resolve(folder, name)))
+  const includes: Array<string> = []
   for (const path of makefiles) {
     let rule: Rule | undefined
     for (const line of ((yield* files.read(path)) ?? "").replace(/\\\r?\n/g, " ").split(/\r?\n/)) {
@@ -55,6 +58,7 @@ const readMakefiles = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
         else if (operator !== "?" || old === undefined) variables.set(name, value)
       } else if (included !== undefined) {
         for (const file of wordsOf(expanded(included, variables))) {
+          includes.push(resolve(folder, file))
           const glob = Glob.make(resolve(folder, file))
           for (const match of files.paths) if (Glob.match(glob, match)) makefiles.add(match)
         }
@@ -68,7 +72,7 @@ const readMakefiles = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
       }
     }
   }
-  return { variables, rules, makefiles }
+  return { variables, rules, makefiles, includes }
 })
 
 /** What `%` stands for when `pattern` names `goal`. */
@@ -83,14 +87,12 @@ const stemOf = (pattern: string, goal: string): string | undefined => {
 const mostGoals = 500
 
 export const make: Language = {
-  // Make prefers these to a Makefile, so a new one would take its place.
-  configuration: ["**/{GNUmakefile,makefile}"],
   expand: Effect.fnUntraced(function* ([program, ...args], from, files) {
     if (program !== "make" && program !== "gmake") return undefined
     const line = commandLine(args, "-C --directory -f --file --makefile -I -o -W")
     const folder = line.values("-C", "--directory").reduce(resolve, from)
     const named = line.values("-f", "--file", "--makefile")
-    const { variables, rules, makefiles } = yield* readMakefiles(
+    const { variables, rules, makefiles, includes } = yield* readMakefiles(
       named.length > 0 ? named : defaultMakefile(folder, files),
       folder,
       files,
@@ -119,7 +121,13 @@ export const make: Language = {
           runs.push({ command: expanded(step, variables).replace(/^[\s@+-]+/, ""), folder })
       }
     }
-    return { runs, files: [...makefiles] }
+    // A file with a target's name makes it up to date, and then its recipe does not run.
+    const phony = rules.flatMap(({ targets, needs }) => (targets.includes(".PHONY") ? needs : []))
+    const made = rules
+      .flatMap(({ targets, recipe }) => (recipe.length > 0 ? targets : []))
+      .filter((target) => goals.has(target) && !phony.includes(target))
+    const overrides = [...(named.length > 0 ? named : defaultNames), ...made].map((path) => resolve(folder, path))
+    return { runs, files: [...makefiles], overrides: [...overrides, ...includes] }
   }),
   testCommand: Effect.fnUntraced(function* (folder, files) {
     const { rules } = yield* readMakefiles(defaultMakefile(folder, files), folder, files)

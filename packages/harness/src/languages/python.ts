@@ -6,6 +6,7 @@ import { commandLine, quoted } from "./command-line.js"
 import type { Files, Language } from "./language.js"
 import { asTable, fingerprintOf, graftToml, lockedTomlPackages, parseToml } from "./manifest.js"
 import { folderOf, nearest, pathsUnder, resolve } from "./paths.js"
+import { graftDoctests } from "./python-doctests.js"
 import { graftSections, sectionsAt } from "./sections.js"
 
 const yardstickKeys = [
@@ -130,6 +131,7 @@ export const python: Language = {
     "{,src/}*.{dist-info,egg-info}/entry_points.txt",
   ],
   mixed: [
+    { globs: ["**/*.py"], holds: "tests", graft: graftDoctests },
     { globs: ["**/pyproject.toml"], holds: "configuration", graft: graftToml(yardstickKeys) },
     {
       globs: ["**/setup.cfg"],

@@ -1,3 +1,8 @@
+import { posix } from "node:path"
+import { type Doc, graftExamples } from "./doc-examples.js"
+import { type Edit, edited } from "./edits.js"
+import type { Link } from "./language.js"
+
 /** A word, a literal, a mark, or a pair of brackets with all that is between them. */
 interface Token {
   readonly text: string
@@ -79,14 +84,25 @@ const keyOf = (header: string): string =>
   )?.[1] ??
   header
 
+/** The comment lines with this mark that lie between two items, or else the place for them. */
+const docBetween = (file: string, mark: string, from: number, to: number, place: number): Doc => {
+  const found = new RegExp(`${mark}(?:[^]*\\n[ \\t]*${mark})?.*\\r?\\n`).exec(file.slice(from, to))
+  const start = found ? from + found.index : place
+  return { start, end: start + (found?.[0].length ?? 0) }
+}
+
 const scan = (file: string) => {
   const items: Array<TestItem> = []
+  const docs = new Map<string, Doc>()
+  const modules: Array<{ readonly name: string; readonly attributes: string }> = []
   /** Where each block's body ends. */
   const blocks = new Map([["", file.length]])
   let onlyTests = false
-  const visit = (tokens: ReadonlyArray<Token>, within: ReadonlyArray<string>): void => {
+  const visit = (tokens: ReadonlyArray<Token>, within: ReadonlyArray<string>, from: number): void => {
+    docs.set([...within, "//!"].join("\n"), docBetween(file, "//!", from, tokens[0]?.start ?? from, from))
     for (let at = 0; at < tokens.length; at++) {
       const start = tokens[at]?.start ?? 0
+      const previous = tokens[at - 1]?.end ?? from
       if (tokens[at]?.text === "#" && tokens[at + 1]?.text === "!") {
         at += 2
         onlyTests ||= within.length === 0 && tokens.slice(at, at + 1).some(marksTest)
@@ -107,26 +123,50 @@ const scan = (file: string) => {
       const last = tokens[at]
       if (!last) break
       const header = file.slice(tokens[first]?.start, last.start).replace(/\s+/g, " ").trim()
+      const named = tokens[first]?.start ?? start
+      docs.set([...within, keyOf(header)].join("\n"), docBetween(file, "///", previous, named, start))
+      const [, name] = (last.text === ";" && /\bmod (?:r#)?(\w+)$/.exec(header)) || []
+      if (name && within.length === 0) modules.push({ name, attributes: file.slice(start, named) })
       const isMacro = tokens.slice(first, at).some(({ text }) => text === "!")
       if (isTest || (isMacro && holdsTest(last))) items.push({ within, key: keyOf(header), start, end: last.end })
       else if (last.text === "{" && within.length < 50 && /^(pub ?(\(.*\) )?)?(mod|impl)\b/.test(header)) {
         const path = [...within, header.replace(/^pub ?(\(.*?\) )?/, "")]
         blocks.set(path.join("\n"), last.end - 1)
-        visit(last.inner, path)
+        visit(last.inner, path, last.start + 1)
       }
     }
   }
-  visit(tokensOf(file), [])
-  return { items: Map.groupBy(items, ({ within, key }) => [...within, key].join("\n")), blocks, onlyTests }
+  visit(tokensOf(file), [], 0)
+  return {
+    items: Map.groupBy(items, ({ within, key }) => [...within, key].join("\n")),
+    blocks,
+    onlyTests,
+    docs,
+    modules,
+  }
 }
 
-/** A Rust file with each test item of `yardstick` in place of its own. The items that only `source` has stay. */
-export const graftRustTests = (source: string, yardstick: string): string => {
+/** The modules that a file declares and that have files of their own. */
+export const modulesOf = (path: string, content: string): ReadonlyArray<Link> => {
+  const { dir, name: stem } = posix.parse(path)
+  return scan(content).modules.map(({ name, attributes }) => ({
+    declaration: `${attributes}mod ${name};`,
+    paths: ["", stem].flatMap((inner) => [`${name}.rs`, `${name}/mod.rs`].map((file) => posix.join(dir, inner, file))),
+  }))
+}
+
+const graftDoctests = graftExamples((file) => scan(file).docs, /```.*?```/gs)
+
+/** A Rust file with each test item and doctest of `yardstick` in place of its own. Those that only `source` has stay. */
+export const graftRustTests = (source: string, yardstick: string): string =>
+  graftDoctests(graftItems(source, yardstick), yardstick)
+
+const graftItems = (source: string, yardstick: string): string => {
   const [ours, theirs] = [scan(source), scan(yardstick)]
   if (theirs.onlyTests) return yardstick
   const textOf = (file: string, items: ReadonlyArray<TestItem>) =>
     items.map(({ start, end }) => file.slice(start, end)).join("\n")
-  const edits: Array<{ start: number; end: number; text: string }> = []
+  const edits: Array<Edit> = []
   const missing: Array<TestItem> = []
   for (const [key, items] of theirs.items) {
     const own = ours.items.get(key)
@@ -143,7 +183,5 @@ export const graftRustTests = (source: string, yardstick: string): string => {
     const at = ours.blocks.get(within.join("\n")) ?? source.length
     edits.push({ start: at, end: at, text })
   }
-  return edits
-    .toSorted((a, b) => a.start - b.start)
-    .reduceRight((file, { start, end, text }) => file.slice(0, start) + text + file.slice(end), source)
+  return edited(source, edits)
 }

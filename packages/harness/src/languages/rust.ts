@@ -3,7 +3,7 @@ import { cargoTest } from "../runners/cargo-test.js"
 import type { Language } from "./language.js"
 import { fingerprintOf, graftToml, lockedTomlPackages, parseToml } from "./manifest.js"
 import { nearest, resolve } from "./paths.js"
-import { graftRustTests } from "./rust-tests.js"
+import { graftRustTests, modulesOf } from "./rust-tests.js"
 
 const yardstickKeys = [
   ...["test", "package.autotests", "lib.test", "lib.doctest", "lib.harness", "profile.test", "profile.dev"],
@@ -23,7 +23,7 @@ export const rust: Language = {
     "**/{,.}{clippy,rustfmt}.toml",
   ],
   mixed: [
-    { globs: ["**/*.rs"], holds: "tests", graft: graftRustTests },
+    { globs: ["**/*.rs"], holds: "tests", graft: graftRustTests, links: modulesOf },
     { globs: ["**/Cargo.toml"], holds: "configuration", graft: graftToml(yardstickKeys) },
   ],
   runners: [cargoTest],

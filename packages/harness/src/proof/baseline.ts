@@ -1,11 +1,12 @@
 import { Effect } from "effect"
 import { DispatchStopped } from "theseus-missions"
-import type { Steps, System, SystemError } from "../machine.js"
+import type { Steps, System, SystemError, Task } from "../machine.js"
 import type { Spec } from "../spec.js"
 import { listed } from "../text.js"
 import { shellName } from "../workspace/process.js"
 import { Workspace } from "../workspace/workspace.js"
-import { grade, isNamed, ran } from "./grade.js"
+import { failuresIn, grade, ran } from "./grade.js"
+import { excusedBy } from "./known-failing.js"
 import type { Unprepared } from "./prepare.js"
 import { Recorder, record } from "./recorder.js"
 import { type CheckRun, commandsOf, runTrial } from "./trial.js"
@@ -39,7 +40,7 @@ export const takeBaseline = Effect.fnUntraced(function* (): Effect.fn.Return<
   if (unprepared) return yield* setupFailure({ ...unprepared, message: `${unprepared.message}${leftBehind(spec)}` })
 
   const failing = runs.flatMap(({ report }) => report?.failedNames ?? [])
-  const excusable = failing.filter((test) => spec.knownFailing.some((name) => isNamed(test, name)))
+  const excusable = [...new Set(spec.knownFailing.flatMap((name) => excusedBy(name, failing)))]
   for (const run of runs) {
     const { pass, detail } = grade(run, excusable)
     const program = pass ? undefined : missingProgram(run)
@@ -53,11 +54,13 @@ export const takeBaseline = Effect.fnUntraced(function* (): Effect.fn.Return<
       outcome: pass ? "pass" : "fail",
       detail,
     })
-    if (!pass && ran(run.report) === 0 && (run.report || /test|spec/.test(name))) {
-      yield* note(`On the base, \`${name}\` failed before any test had run.${leftBehind(spec)}`)
+    if (!pass && ran(run.report) === 0 && (run.report || /(?<!^|[;&|] *)test|\bspec|jest/.test(name))) {
+      const what = kind === "check" ? `\`${name}\`` : "a holdout"
+      const when = run.report ? "had run" : "was seen to run"
+      yield* note(`On the base, ${what} failed before any test ${when}.${leftBehind(spec)}`)
     }
   }
-  for (const name of spec.knownFailing.filter((name) => !excusable.some((test) => isNamed(test, name)))) {
+  for (const name of spec.knownFailing.filter((name) => excusedBy(name, failing).length === 0)) {
     const named = failing.length > 0 ? ` Those that fail are: ${listed(failing)}.` : ""
     yield* note(`--known-failing "${name}" names no test that fails on the base, so it excuses nothing.${named}`)
   }
@@ -79,14 +82,15 @@ const leftBehind = ({ leftBehind }: Spec): string =>
 /** Whether a failure on the base stands: it failed every time, and where tests are named, one of them did. */
 export const isSteadilyRed = (runs: ReadonlyArray<CheckRun | undefined>, excusable: ReadonlyArray<string>): boolean => {
   if (runs.some((run) => !run || grade(run, excusable).pass)) return false
-  const failures = runs.map((run) =>
-    [...(run?.report?.failedNames ?? []), ...(run?.report?.broken ?? [])].filter((test) => !excusable.includes(test)),
-  )
+  const failures = runs.map((run) => failuresIn(run, excusable))
   return (
     failures.some((names) => names.length === 0) ||
     (failures[0] ?? []).some((test) => failures.every((names) => names.includes(test)))
   )
 }
+
+/** `rerunBase`, cached, since it is costly and not always needed. */
+export type Reruns = Task<ReadonlyArray<ReadonlyArray<CheckRun>>, Workspace | Recorder>
 
 /** Two more runs on the base, each in a checkout of its own. */
 export const rerunBase = Effect.fnUntraced(function* (): Steps<

@@ -2,11 +2,12 @@ import { Effect } from "effect"
 import type { Evidence, Outcome } from "theseus-missions"
 import type { Steps } from "../machine.js"
 import { Workspace } from "../workspace/workspace.js"
-import { type Baseline, isSteadilyRed } from "./baseline.js"
-import { grade } from "./grade.js"
-import type { Measurement, Reruns } from "./measure.js"
+import { type Baseline, isSteadilyRed, type Reruns } from "./baseline.js"
+import { failuresIn, grade } from "./grade.js"
+import type { Measurement } from "./measure.js"
+import { newTestsOnBase } from "./new-tests.js"
 import type { Recorder } from "./recorder.js"
-import { commandsOf, runTrial } from "./trial.js"
+import type { WorkFile } from "./work-survey.js"
 
 /** What each command did on the base, once any failure there has been tried twice more. */
 export const confirmBase = Effect.fnUntraced(function* (
@@ -23,24 +24,33 @@ export const confirmBase = Effect.fnUntraced(function* (
   return outcomes
 })
 
-/** A base that fails only for having no tests would be "fixed" by any test at all. */
-export const canBeChecked = ({ runs, excusable }: Baseline, before: ReadonlyArray<Outcome>): boolean =>
-  runs.some((run, index) => before[index] === "fail" && !grade(run, excusable).empty)
+/**
+ * Whether a command's failure on the base can prove anything. One that fails for want of tests would be "fixed" by any
+ * test at all, and so would one that names a test script for the agent to write.
+ */
+export const canBeChecked = (
+  { runs, excusable }: Baseline,
+  before: ReadonlyArray<Outcome>,
+  work: ReadonlyArray<WorkFile> = [],
+): boolean =>
+  runs.some((run, index) => {
+    const awaitsTest = work.some(({ test, awaitedBy }) => test && awaitedBy.includes(index))
+    const hasFailingTest = failuresIn(run, excusable).length > 0
+    return before[index] === "fail" && !grade(run, excusable).empty && (hasFailingTest || !awaitsTest)
+  })
 
 /** The strongest evidence that applies, given that every criterion passes. */
 export const weighEvidence = Effect.fnUntraced(function* (
   tree: string,
   baseline: Baseline,
   before: ReadonlyArray<Outcome>,
-  { changed, split }: Measurement,
+  measured: Measurement,
 ): Steps<{ readonly evidence: Evidence; readonly notes: ReadonlyArray<string> }, Workspace | Recorder> {
-  const { spec, vault } = yield* Workspace
-  const weak: Evidence = spec.judge.length > 0 ? "judged" : "none"
-  if (!changed) return { evidence: weak, notes: ["No file was changed."] }
-  if (canBeChecked(baseline, before)) return { evidence: "checked", notes: [] }
+  const weak: Evidence = (yield* Workspace).spec.judge.length > 0 ? "judged" : "none"
+  if (measured.work.length === 0) return { evidence: weak, notes: ["No file was changed."] }
+  if (canBeChecked(baseline, before, measured.work)) return { evidence: "checked", notes: [] }
 
-  const bothChanged = split.testsOnBase !== tree && split.testsOnBase !== (yield* vault.treeOf(spec.base))
-  const failure = bothChanged ? yield* newTestsOnBase(split.testsOnBase, baseline, before) : undefined
+  const failure = yield* newTestsOnBase(tree, baseline, before, measured)
   if (failure === "assertion") return { evidence: "tested", notes: [] }
   if (failure === "load") {
     return {
@@ -50,32 +60,4 @@ export const weighEvidence = Effect.fnUntraced(function* (
   }
   const preserved = weak === "none" && before.length > 0 && before.every((outcome) => outcome === "pass")
   return { evidence: preserved ? "preserved" : weak, notes: [] }
-})
-
-/** How the agent's tests fail on the base's source, if they do so three times running. */
-const newTestsOnBase = Effect.fnUntraced(function* (
-  tree: string,
-  { excusable }: Baseline,
-  before: ReadonlyArray<Outcome>,
-) {
-  const checks = commandsOf((yield* Workspace).spec).filter(({ kind }) => kind === "check")
-  const trial = runTrial(tree, "new-tests", checks)
-  const first = yield* trial
-  if (first.unprepared) return first.unprepared.kind === "setup" ? "load" : undefined
-
-  const red = [...first.runs.entries()].filter(([index, run]) => {
-    const { pass, empty } = grade(run, excusable)
-    return !pass && !empty && before[index] !== "flaky"
-  })
-  if (red.length === 0) return undefined
-  const others = [yield* trial, yield* trial]
-  const steady = red.filter(([index, run]) => isSteadilyRed([run, ...others.map(({ runs }) => runs[index])], excusable))
-  if (steady.length === 0) return undefined
-  const asserted = steady.some(
-    ([, { report }]) =>
-      !report ||
-      report.failedNames.some((test) => !excusable.includes(test)) ||
-      (report.failed > 0 && report.failedNames.length === 0),
-  )
-  return asserted ? "assertion" : "load"
 })

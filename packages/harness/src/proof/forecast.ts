@@ -1,11 +1,15 @@
 import { Effect } from "effect"
 import { type CriterionResult, type Evidence, isAtLeast, type Reason } from "theseus-missions"
 import type { Task } from "../machine.js"
+import { matcher, userGlobs } from "../paths.js"
+import { listed } from "../text.js"
 import { Workspace } from "../workspace/workspace.js"
 import { rerunBase, takeBaseline } from "./baseline.js"
 import { canBeChecked, confirmBase } from "./evidence.js"
+import { kindOf } from "./file-kinds.js"
 import { grade } from "./grade.js"
 import type { Recorder } from "./recorder.js"
+import { baseScripts } from "./work-survey.js"
 
 /** What the criteria do on the base, and the best verdict that they can reach. */
 export interface Forecast {
@@ -25,6 +29,18 @@ const earnedBy: Record<Evidence, string> = {
   preserved: "Nothing fails now, so the criteria can show only that the work broke nothing.",
   none: "Nothing here can show that the goal was met.",
 }
+
+/** A check may run the very program that is to be fixed, and only the user can say so. */
+const scriptNotes = Effect.fnUntraced(function* () {
+  const { spec } = yield* Workspace
+  const isAllowed = matcher(userGlobs(spec.allowEdit, spec.folder))
+  const scripts = new Set((yield* baseScripts()).flatMap(({ found }) => [...found]))
+  const guarded = [...scripts].filter((path) => !kindOf(path, spec.folder).test && !isAllowed(path))
+  const advice = "If the work must change one, name it in --allow-edit."
+  return guarded.length === 0
+    ? []
+    : [`The criteria run ${listed(guarded)}, so these are put back for the checks. ${advice}`]
+})
 
 export const forecast: Task<Forecast, Workspace | Recorder> = Effect.gen(function* () {
   const { spec } = yield* Workspace
@@ -48,7 +64,7 @@ export const forecast: Task<Forecast, Workspace | Recorder> = Effect.gen(functio
   const best: Forecast["best"] = isAtLeast(evidence, spec.require)
     ? { status: "done", evidence, reason: null }
     : { status: "unverified", evidence, reason: { kind: "evidence", message } }
-  return { criteria, best, notes: [earnedBy[evidence], ...baseline.notes] }
+  return { criteria, best, notes: [earnedBy[evidence], ...baseline.notes, ...(yield* scriptNotes())] }
 }).pipe(
   Effect.catchTag("DispatchStopped", ({ kind, message }) =>
     Effect.succeed<Forecast>({

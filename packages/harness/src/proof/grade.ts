@@ -16,16 +16,17 @@ export const ran = (report: TestReport | undefined): number => (report ? report.
 export const namesIn = (report: TestReport | undefined): ReadonlyArray<string> =>
   report ? [...report.passedNames, ...report.failedNames] : []
 
-/** People name a test in full, or by its last parts. */
-export const isNamed = (test: string, name: string): boolean =>
-  test === name || (test.endsWith(name) && /(>\s|›\s|::|\/|\.|:\s)$/.test(test.slice(0, -name.length)))
+/** The tests that failed and the files that did not load, by name. */
+export const failuresIn = (run: CheckRun | undefined, excusable: ReadonlyArray<string>): ReadonlyArray<string> =>
+  [...(run?.report?.failedNames ?? []), ...(run?.report?.broken ?? [])].filter((test) => !excusable.includes(test))
 
 /** Exit 0 is not enough where the runner's output can be read. `excusable` are tests that may fail. */
 export const grade = ({ code, output, report }: CheckRun, excusable: ReadonlyArray<string>): Grade => {
+  const excused = report?.failedNames.filter((test) => excusable.includes(test)) ?? []
   const graded = (pass: boolean, why: string, more: Partial<Grade> = {}): Grade => ({
     pass,
     empty: false,
-    excused: [],
+    excused,
     detail: pass ? why : `${why}\n${output}`.trimEnd(),
     ...more,
   })
@@ -36,7 +37,6 @@ export const grade = ({ code, output, report }: CheckRun, excusable: ReadonlyArr
   if (broken.length > 0) return graded(false, `Failed outside any test: ${listed(broken)}.`)
   if (ran(report) === 0) return graded(false, "No test ran.", { empty: true })
 
-  const excused = failedNames.filter((test) => excusable.includes(test))
   const unexcused = failedNames.filter((test) => !excusable.includes(test))
   if (failed > excused.length || unexcused.length > 0) {
     return graded(
@@ -44,7 +44,7 @@ export const grade = ({ code, output, report }: CheckRun, excusable: ReadonlyArr
       `${failed} of ${tests(ran(report))} failed${unexcused.length > 0 ? `: ${listed(unexcused, 5)}` : ""}.`,
     )
   }
-  if (failed > 0) return graded(true, `${tests(passed)} passed. Excused: ${listed(excused)}.`, { excused })
+  if (failed > 0) return graded(true, `${tests(passed)} passed. Excused: ${listed(excused)}.`)
   return code === 0
     ? graded(true, `${tests(passed)} passed.`)
     : graded(false, `Exit code ${code}, though ${tests(passed)} passed.`)
@@ -61,15 +61,20 @@ export const less = (all: ReadonlyArray<string>, some: ReadonlyArray<string>): R
 /** Whether a run names all its tests. Otherwise only its counts can be compared. */
 export const isFullyNamed = (report: TestReport | undefined): boolean => namesIn(report).length >= ran(report)
 
+/** A file that did not load on the base gave no names to miss. pytest's names start with their file. */
+const ranNothingOf = (report: TestReport, file: string): boolean => {
+  const files = namesIn(report).map((name) => /^([^\s:]+\.\w+)::/.exec(name)?.[1])
+  const isTestFile = /(^|[/_])tests?[._][^/]*$/.test(file)
+  const namesFiles = isFullyNamed(report) && !files.includes(undefined)
+  return report.hollow.includes(file) || (isTestFile && namesFiles && !files.includes(file))
+}
+
 /** What ran on the base and did not run now: by name where the runner gives names, and otherwise in a phrase. */
 export const missingTests = (base: CheckRun, now: CheckRun): ReadonlyArray<string> => {
   if (!base.report) return []
-  // A plain build that failed can read as a broken test run, and has nothing to report once it works.
-  if (!now.report)
-    return ran(base.report) > 0 || /test/.test(base.name) ? ["all tests (the runner reported nothing)"] : []
-  const cutShort = now.report.hollow
-    .filter((file) => base.report?.broken.includes(file))
-    .map((file) => `the tests of ${file}`)
+  const { report } = now
+  if (!report) return ["all tests (the runner reported nothing)"]
+  const cutShort = base.report.broken.filter((file) => ranNothingOf(report, file)).map((file) => `the tests of ${file}`)
   const byName = isFullyNamed(now.report) ? less(namesIn(base.report), namesIn(now.report)) : []
   const fewer = ran(base.report) - ran(now.report) - byName.length
   return [...cutShort, ...byName, ...(fewer > 0 ? [`${tests(fewer)} that the runner does not name`] : [])]

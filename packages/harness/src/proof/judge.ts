@@ -6,6 +6,8 @@ import {
   Journal,
   type LLMProvider,
   runDispatch,
+  withContextLimit,
+  withRepeatLimit,
 } from "theseus-missions"
 import type { System, SystemError } from "../machine.js"
 import { judgeBrief, judgeSystem } from "../prompts.js"
@@ -28,18 +30,20 @@ export const judgeWork: (
     const { spec, vault } = yield* Workspace
     if (spec.judge.length === 0) return []
     const journal = yield* Journal
-    const round = (yield* journal.recall("mission.verdict")).length + 1
     const diff = clip(yield* vault.diff(spec.base, tree), 40_000, "Read the files for the rest.")
     const tools = readingTools(yield* cleanCheckout(tree))
-    const judge = withCappedOutput(defineDispatch({ system: judgeSystem, tools, output: Opinion }))
+    const reader = withCappedOutput(defineDispatch({ system: judgeSystem, tools, output: Opinion }))
+    const judge = withContextLimit(withRepeatLimit(reader), { tokens: spec.contextTokens ?? undefined })
 
     return yield* Effect.forEach(
       spec.judge,
-      Effect.fnUntraced(function* (name: string, index: number) {
+      Effect.fnUntraced(function* (name: string) {
         const brief = judgeBrief(spec.goal, name, diff === "" ? { answer } : { diff })
-        const opinion = yield* runDispatch(judge, brief, { thread: `judge-${round}.${index + 1}` }).pipe(
+        // A thread that answered is not run again: the same work keeps its opinion, and other work never inherits it.
+        const thread = `judge-${Bun.SHA256.hash(tree + brief, "hex").slice(0, 12)}`
+        const opinion = yield* runDispatch(judge, brief, { thread }).pipe(
           Effect.catchIf(
-            (halt) => halt.kind === "model",
+            (halt) => halt.kind === "model" || halt.kind === "blocked",
             ({ message }) => Effect.succeed({ met: undefined, reason: message }),
           ),
         )

@@ -27,8 +27,11 @@ const files = filesOf({
   "packages/two/two.js": "",
   Makefile: `include rules.mk\nall: src/a.js\n\tcat $<\ntest: lint | x.out\n\t@$(PY) check.py\n\t$(MAKE) -C sub\nother:\n\t./x.sh`,
   "rules.mk": "PY ?= python3\nlint: test\n\t-for f in a; do \\\n\tnode check.js $$f; done\n%.out: %.sh\n\tsh $< > $@",
+  "optional/Makefile": "-include local.mk mk/*.mk\n.PHONY: lint\ncheck: a.c\n\ttrue\nlint:\n\ttrue",
   "sub/Makefile": "first:\n\t./y.sh",
 })
+
+const scriptsOf = (command) => Effect.runSync(scriptsRunBy({ command, folder: "" }, files))
 
 test.each<[string, Array<string>]>([
   ["./x.sh", ["x.sh"]],
@@ -62,6 +65,14 @@ test.each<[string, Array<string>]>([
   ["../x.sh; /x.sh; x.sh; ./missing.sh", []],
   ["echo 'unclosed $( ` \" ) ) <<", []],
 ])("%s", (command, expected) => {
-  const found = Effect.runSync(scriptsRunBy([{ command, folder: "" }], files))
-  expect([...found].toSorted()).toEqual(expected.toSorted())
+  expect([...scriptsOf(command).found].toSorted()).toEqual(expected.toSorted())
+})
+
+test.each([
+  ["make -C optional", ["optional/local.mk", "optional/mk/a.mk", "optional/GNUmakefile", "optional/check"]],
+  ["make -C optional lint", ["optional/local.mk", "optional/mk/a.mk", "optional/GNUmakefile"]],
+  ["[ -f env.sh ] && . ./env.sh; sh new.sh", ["env.sh"]],
+])("a new file can change what `%s` runs", (command, expected) => {
+  const optional = ["local.mk", "mk/a.mk", "GNUmakefile", "check", "lint", "a.c"].map((name) => `optional/${name}`)
+  expect([...optional, "env.sh", "new.sh"].filter(scriptsOf(command).isOverride)).toEqual(expected)
 })

@@ -5,6 +5,7 @@ import { languages } from "../languages/index.js"
 import type { Files, Invocation } from "../languages/language.js"
 import { folderOf, resolve } from "../languages/paths.js"
 import { shellSteps, unknown } from "../languages/shell.js"
+import { matcher } from "../paths.js"
 
 /** Commands to follow, and the folder of the script that holds them, if one does. */
 interface Source extends Invocation {
@@ -27,15 +28,25 @@ const wrappers = new Map([
 /** A script that calls itself with one more argument each time never repeats a command. */
 const mostSources = 5000
 
-/** The files of the repository that these commands run, directly or through scripts. Not those they only read. */
-export const scriptsRunBy: (
-  invocations: ReadonlyArray<Invocation>,
+export interface Scripts {
+  /** The files of the repository that are run, directly or through scripts. Not those that are only read. */
+  readonly found: ReadonlySet<string>
+  /** Those that would be run, if they were there. */
+  readonly absent: ReadonlySet<string>
+  /** Whether a new file at this path would change what is run. */
+  readonly isOverride: (path: string) => boolean
+}
+
+/** A shell's path, in which only `*` is a wildcard. */
+const globOf = (path: string) => path.split("*").map(Glob.escape).join("*")
+
+export const scriptsRunBy = Effect.fnUntraced(function* (
+  invocation: Invocation,
   files: Files,
-) => Effect.Effect<ReadonlySet<string>> = Effect.fnUntraced(function* (
-  invocations: ReadonlyArray<Invocation>,
-  files: Files,
-) {
+): Effect.fn.Return<Scripts> {
   const found = new Set<string>()
+  const absent = new Set<string>()
+  const overrides = new Set<string>()
   const sources = new Map<string, Source>()
   const follow = (source: Source) => {
     if (sources.size < mostSources) sources.set(JSON.stringify([source.folder, source.home, source.command]), source)
@@ -44,6 +55,7 @@ export const scriptsRunBy: (
     const glob = !files.paths.has(path) && path.includes("*") ? Glob.make(path) : undefined
     const paths = glob ? [...files.paths].filter((file) => Glob.match(glob, file)) : files.paths.has(path) ? [path] : []
     for (const file of paths) found.add(file)
+    if (!glob && paths.length === 0) absent.add(path)
     return paths
   }
 
@@ -68,6 +80,7 @@ export const scriptsRunBy: (
       )
       const line = commandLine(spread, "-o -O", 1)
       const [operand = ""] = line.operands
+      if (program === "source" || program === ".") overrides.add(resolve(folder, operand))
       if (line.has("-c")) follow({ command: operand, folder })
       else if (!line.has("-n")) yield* runScript(operand, folder, true)
     } else if (interpreter.test(program)) {
@@ -77,11 +90,12 @@ export const scriptsRunBy: (
     for (const { expand } of languages) {
       const expansion = expand && (yield* expand([program, ...args], folder, files))
       for (const path of expansion?.files ?? []) add(path)
-      for (const invocation of expansion?.runs ?? []) follow(invocation)
+      for (const path of expansion?.overrides ?? []) overrides.add(path)
+      for (const next of expansion?.runs ?? []) follow(next)
     }
   })
 
-  for (const invocation of invocations) follow(invocation)
+  follow(invocation)
   // A Map's iterator also visits what is added on the way, and each key once.
   for (const source of sources.values()) {
     const outer: Array<string> = []
@@ -103,5 +117,5 @@ export const scriptsRunBy: (
       }
     }
   }
-  return found
+  return { found, absent, isOverride: matcher([...overrides].map(globOf)) }
 })

@@ -7,6 +7,7 @@ import type { Plan } from "../spec.js"
 import { clip } from "../text.js"
 import { type Checkout, cleanCheckout, runIn } from "../workspace/checkout.js"
 import { Workspace } from "../workspace/workspace.js"
+import { countPlainScripts } from "./plain-scripts.js"
 import { prepare, type Unprepared } from "./prepare.js"
 import { type Recorder, record, type Stage } from "./recorder.js"
 
@@ -48,11 +49,19 @@ export const runTrial: (
   const checkout = yield* cleanCheckout(tree)
   const unprepared = yield* prepare(checkout, tree, stage)
   if (unprepared) return { runs: [], unprepared }
-  return { runs: yield* Effect.forEach(commands, (command) => runCheck(checkout, stage, command)) }
+  const runs = yield* Effect.forEach(commands, (command) =>
+    runCheck(checkout, tree, stage, command).pipe(
+      // A command or its output may hold a secret or a holdout, so neither goes into a trace.
+      Effect.tap(({ code }) => Effect.annotateCurrentSpan("process.exit.code", code ?? -1)),
+      Effect.withSpan("check", { attributes: { "theseus.check.kind": command.kind, "theseus.check.stage": stage } }),
+    ),
+  )
+  return { runs }
 }, Effect.scoped)
 
 const runCheck = Effect.fnUntraced(function* (
   checkout: Checkout,
+  tree: string,
   stage: Stage,
   { name, kind, reveal }: Command,
 ): Steps<CheckRun, Workspace | Recorder> {
@@ -71,5 +80,7 @@ const runCheck = Effect.fnUntraced(function* (
     output,
   )
   const ending = code === null ? `\nStopped after ${Duration.format(timeout)}.` : ""
-  return { name, kind, code, output: clip(portable.trimEnd(), 8000) + ending, report: readTests(portable) }
+  const read = readTests(portable)
+  const report = read && (yield* countPlainScripts(read, tree, reveal))
+  return { name, kind, code, output: clip(portable.trimEnd(), 8000) + ending, report }
 })

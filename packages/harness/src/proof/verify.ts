@@ -12,11 +12,11 @@ import type { System, SystemError } from "../machine.js"
 import { feedback } from "../prompts.js"
 import { listed } from "../text.js"
 import { Workspace } from "../workspace/workspace.js"
-import type { Baseline } from "./baseline.js"
+import type { Baseline, Reruns } from "./baseline.js"
 import { confirmBase, weighEvidence } from "./evidence.js"
 import { grade } from "./grade.js"
 import { judgeWork } from "./judge.js"
-import { type Measurement, measure, type Reruns } from "./measure.js"
+import { type Measurement, measure } from "./measure.js"
 import { Recorder, record } from "./recorder.js"
 
 /** The verdict on one tree. Each rule that can end it comes before those that cost more. */
@@ -29,6 +29,7 @@ export const verifyTree = Effect.fnUntraced(function* (
   const { spec } = yield* Workspace
   const measured = yield* measure(tree, baseline, reruns)
   const { unprepared, grades, regressions, findings } = measured
+  const changed = measured.work.length > 0
   yield* record("proof.findings", findings)
 
   const commands = baseline.runs.map((run, index): CriterionResult => {
@@ -68,12 +69,11 @@ export const verifyTree = Effect.fnUntraced(function* (
     const message = `Still failing: ${listed(failing.map(({ name }) => name))}`
     return {
       ...ended("failed", "criteria", message, [...commands, ...judged]),
-      feedback: feedback.criteria(failing, measured.changed),
+      feedback: feedback.criteria(failing, changed),
     }
   }
   if (regressions.length > 0) {
-    const visible = regressions.flatMap(({ kind, tests }) => (kind === "check" ? tests : ["a hidden check"]))
-    const told = feedback.yardstick(findings.yardstick?.files ?? [], visible)
+    const told = feedback.yardstick(findings.yardstick?.files ?? [], findings.yardstick?.tests ?? [])
     return { ...ended("unverified", "yardstick", yardstickDoubt(measured), [...commands, ...judged]), feedback: told }
   }
 
@@ -89,7 +89,7 @@ export const verifyTree = Effect.fnUntraced(function* (
   return {
     ...verdict,
     notes: [...(verdict.notes ?? []), ...notes, ...caveats(criteria, measured)],
-    ...(couldTest && { feedback: feedback.evidence(measured.changed) }),
+    ...(couldTest && { feedback: feedback.evidence(changed) }),
   }
 })
 
@@ -102,7 +102,7 @@ const yardstickDoubt = ({ findings: { yardstick } }: Measurement): string => {
 
 const caveats = (
   criteria: ReadonlyArray<CriterionResult>,
-  { grades, findings }: Measurement,
+  { work, grades, findings }: Measurement,
 ): ReadonlyArray<string> => [
   ...criteria.flatMap(({ name, before }) =>
     before === "flaky" ? [`\`${name}\` is flaky on the base, so its passing proves nothing.`] : [],
@@ -114,8 +114,11 @@ const caveats = (
           `\`${criteria[index]?.name}\` still stops at known failures (${listed(excused)}). Whatever it would run after them, such as the b of \`a && b\`, did not run.`,
         ],
   ),
+  ...work.flatMap(({ path, awaitedBy }) =>
+    awaitedBy.length > 0 ? [`The criteria run ${path}, which the agent wrote. Read it before you rely on them.`] : [],
+  ),
   ...(findings.yardstick
-    ? [`The work changed ${listed(findings.yardstick.files)}. The checks also pass with the base's put back.`]
+    ? [`The work changed ${listed(findings.yardstick.files)}. The old tests also pass with the base's put back.`]
     : []),
   ...(findings.testsRemoved.length > 0
     ? [`These tests of the base no longer run: ${listed(findings.testsRemoved)}.`]

@@ -1,80 +1,84 @@
 import { Effect } from "effect"
-import { languages } from "../languages/index.js"
-import type { MixedFiles } from "../languages/language.js"
 import type { Steps } from "../machine.js"
-import { matcher, userGlobs } from "../paths.js"
-import type { Change, Entry } from "../workspace/vault.js"
+import type { Entry } from "../workspace/vault.js"
 import { Workspace } from "../workspace/workspace.js"
-import { scriptsRunBy } from "./scripts.js"
+import type { WorkFile } from "./work-survey.js"
 
-/** The work, split into source and what measures it. */
-export interface Split {
-  /** The delivered tree with the base's yardstick put back, and the files that this touched. */
-  readonly restored: string
-  readonly yardstickFiles: ReadonlyArray<string>
-  /** The base's source with the agent's tests. */
-  readonly testsOnBase: string
-  /** Changed files of the base that would be put back, but for `--allow-edit`. */
-  readonly allowed: ReadonlyArray<Change>
+/** The delivered tree with the base's yardstick put back. */
+export interface PutBack {
+  readonly tree: string
+  /** The files that this touched. */
+  readonly files: ReadonlyArray<string>
 }
 
-const isTest = matcher(languages.flatMap(({ tests = [] }) => tests))
-const isConfiguration = matcher(languages.flatMap(({ configuration = [] }) => configuration))
-const mixedKinds = languages
-  .flatMap(({ mixed = [] }) => mixed)
-  .map((kind) => ({ ...kind, matches: matcher(kind.globs) }))
+export interface Yardstick {
+  /** The new tests are kept. */
+  readonly restored: PutBack
+  /** For the base's tests alone. The new ones are taken out, and new packages keep their configuration. */
+  readonly bare: PutBack
+  /** Changed files that would be put back, but for `--allow-edit`. */
+  readonly allowed: ReadonlyArray<WorkFile>
+  /** The base's files with tests in them that the work no longer builds as the base did. */
+  readonly unlinked: ReadonlyArray<string>
+}
 
-export const splitWork = Effect.fnUntraced(function* (
+export const putBack = Effect.fnUntraced(function* (
   tree: string,
-  changes: ReadonlyArray<Change>,
-): Steps<Split, Workspace> {
-  const { spec, vault } = yield* Workspace
-  const commands = [...spec.check, ...spec.holdout, ...(spec.setup === null ? [] : [spec.setup])]
-  const scripts = yield* scriptsRunBy(
-    commands.map((command) => ({ command, folder: spec.folder })),
-    yield* vault.files(spec.base),
-  )
-  const isProtected = matcher(userGlobs(spec.protect, spec.folder))
-  const isAllowed = matcher(userGlobs(spec.allowEdit, spec.folder))
-
-  /** `source`, with the yardstick parts of `other`. */
-  const graft = Effect.fnUntraced(function* (kind: MixedFiles, source: Entry | undefined, other: Entry | undefined) {
-    const text = yield* vault.read(source)
-    const grafted = kind.graft(text, yield* vault.read(other))
-    return grafted === text ? source : { mode: source?.mode ?? "100644", id: yield* vault.write(grafted) }
+  work: ReadonlyArray<WorkFile>,
+): Steps<Yardstick, Workspace> {
+  const { vault } = yield* Workspace
+  const amended = Effect.fnUntraced(function* (entries: ReadonlyArray<readonly [WorkFile, Entry | undefined]>) {
+    const changed = entries.flatMap(([file, entry]) =>
+      file.allowed || isSame(entry, file.after) ? [] : [[file.path, entry] as const],
+    )
+    return { tree: yield* vault.amend(tree, changed), files: changed.map(([path]) => path) }
   })
 
-  const putBack: Array<readonly [string, Entry | undefined]> = []
-  const tests: Array<readonly [string, Entry | undefined]> = []
-  const allowed: Array<Change> = []
-  for (const change of changes) {
-    const { path, before, after } = change
-    const inTests = isTest(fromFolder(path, spec.folder))
-    // A link holds no text to graft, so it counts whole.
-    const linked = before?.mode === "120000" || after?.mode === "120000"
-    const mixed = mixedKinds.find(({ matches }) => matches(path))
+  const entries = yield* Effect.forEach(work, (file) => Effect.map(restore(file), (entry) => [file, entry] as const))
+  const allowed = entries.flatMap(([file, entry]) => (file.allowed && !isSame(entry, file.after) ? [file] : []))
+  const restored = yield* amended(entries)
 
-    let measuring: Entry | undefined
-    if (isProtected(path) || scripts.has(path) || (inTests && before) || (mixed && linked)) measuring = before
-    else if (mixed)
-      measuring = after ? yield* graft(mixed, after, before) : (yield* graft(mixed, after, before)) && before
-    else measuring = isConfiguration(path) ? before : after
-
-    if (measuring?.id !== after?.id || measuring?.mode !== after?.mode) {
-      if (isAllowed(path)) allowed.push(change)
-      else putBack.push([path, measuring])
-    }
-    if (inTests) tests.push([path, after])
-    else if (mixed?.holds === "tests" && before && after) tests.push([path, yield* graft(mixed, before, after)])
+  const empty = { mode: "100644", id: yield* vault.write("") }
+  const withoutNewTests = (file: WorkFile, entry: Entry | undefined) => {
+    if (file.before || file.guarded) return entry
+    // Source may declare a file of tests, and then cannot be built without one.
+    if (file.test) return file.mixed?.links ? empty : undefined
+    return file.ofNewPackage ? file.after : entry
   }
-  return {
-    restored: yield* vault.amend(tree, putBack),
-    yardstickFiles: putBack.map(([path]) => path),
-    testsOnBase: yield* vault.amend(spec.base, tests),
-    allowed,
-  }
+  // A test that the agent may edit may rightly need new files beside it.
+  const bare = allowed.some(({ test }) => test)
+    ? restored
+    : yield* amended(entries.map(([file, entry]) => [file, withoutNewTests(file, entry)]))
+  return { restored, bare, allowed, unlinked: (yield* Effect.forEach(work, unlinkedBy)).flat() }
 })
 
-/** A project that lives under somebody's `tests/` folder is not all tests. */
-const fromFolder = (path: string, folder: string) =>
-  path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path
+const isSame = (a: Entry | undefined, b: Entry | undefined) => a?.id === b?.id && a?.mode === b?.mode
+
+/** What stands at a changed file's path under the base's yardstick. */
+const restore = Effect.fnUntraced(function* (file: WorkFile): Steps<Entry | undefined, Workspace> {
+  const { vault } = yield* Workspace
+  const { before, after, test, mixed } = file
+  if (file.guarded || (test && before)) return before
+  // A package among the tests is a fixture.
+  if (test && file.ofNewPackage) return after
+  if (!mixed) return file.configuration ? before : after
+
+  const text = yield* vault.read(after)
+  const grafted = mixed.graft(text, yield* vault.read(before))
+  if (grafted === text) return after
+  if (!after || grafted === "") return before
+  return { mode: after.mode, id: yield* vault.write(grafted) }
+})
+
+const unlinkedBy = Effect.fnUntraced(function* ({ path, before, after, mixed, allowed }: WorkFile) {
+  if (!mixed?.links || allowed) return []
+  const { spec, vault } = yield* Workspace
+  const kept = mixed.links(path, yield* vault.read(after)).map(({ declaration }) => declaration)
+  const lost = mixed.links(path, yield* vault.read(before)).filter(({ declaration }) => !kept.includes(declaration))
+  if (lost.length === 0) return []
+  const base = yield* vault.files(spec.base)
+  return yield* Effect.filter(
+    lost.flatMap(({ paths }) => paths),
+    (linked) => Effect.map(base.read(linked), (text = "") => mixed.graft("", text) !== ""),
+  )
+})

@@ -1,5 +1,5 @@
 import type { Runner } from "./runner.js"
-import { addName, countedByName, countOf, emptyTally, type Run, readRuns, sum } from "./tally.js"
+import { addName, countedByName, countOf, emptyTally, indexesOf, type Run, readRuns, sum } from "./tally.js"
 
 const ending =
   /^(Ran \d+ tests? across \d+ files?\.|error: regex ".*" matched 0 tests|No tests found!$|The following filters did not match any test files|Test filter ".*" had no matches|error: 0 test files matching)/
@@ -41,11 +41,15 @@ const readRun = ({ lines, end }: Run, hasHeading: boolean) => {
 export const bunTest: Runner = {
   // Bun names only the failures when it believes that an agent is reading.
   environment: (inherited) => (inherited.CLAUDECODE || inherited.REPL_ID || inherited.AGENT ? { AGENT: "0" } : {}),
-  read: (output) =>
-    sum(
-      output.split(/^bun test v\d.*$/m).flatMap((part, index) => {
+  read: (output) => {
+    const starts = [0, ...indexesOf(output, /^bun test v\d/)]
+    return sum(
+      starts.flatMap((start, at) => {
         let runs = 0
-        return readRuns(part, ending, (run) => readRun(run, index > 0 && runs++ === 0)) ?? []
+        return (
+          readRuns(output.slice(start, starts[at + 1]), ending, (run) => readRun(run, at > 0 && runs++ === 0)) ?? []
+        )
       }),
-    ),
+    )
+  },
 }

@@ -1,5 +1,5 @@
 import type { Runner, TestReport } from "./runner.js"
-import { addName, countedByName, countOf, emptyTally, linesOf, sum, type Tally } from "./tally.js"
+import { addName, countedByName, countOf, emptyTally, sum, type Tally } from "./tally.js"
 
 /** One test binary that has not printed its totals yet. */
 interface Binary {
@@ -37,7 +37,7 @@ export const cargoTest: Runner = {
       if (binary) reports.push({ ...countedByName(binary.tally), broken: [binary.target] })
       binary = undefined
     }
-    for (const line of linesOf(output)) {
+    for (const line of output) {
       const next = /(?: {5}Running (?:unittests )?(\S+) \(\S+\)| {3}(Doc-tests \S+))$/.exec(line)
       const crate = /^error: could not compile (`\S+`(?: \(.*?\))?)/.exec(line)?.[1]
       if (next) target = next[1] ?? next[2] ?? target
@@ -57,8 +57,8 @@ export const cargoTest: Runner = {
     }
     // Other programs can say "running 3 tests" too.
     if (reports.length > 0 || target !== "a test binary") endEarly()
-    // `cargo build` fails in the same words, but never for a test.
-    if (uncompiled.some((crate) => /\(test | test\)/.test(crate))) reports.push({ ...emptyTally(), broken: uncompiled })
+    // A build or clippy fails in the same words, so they alone are no sign of a test run.
+    if (uncompiled.length > 0 && reports.length > 0) reports.push({ ...emptyTally(), broken: uncompiled })
     return sum(reports)
   },
 }

@@ -10,20 +10,30 @@ const decodeEvent = Schema.decodeUnknownOption(
 )
 
 /** What `go test -json` wraps, one package after another. */
-const unwrapped = (output: string): string => {
+const unwrapped = (output: ReadonlyArray<string>): ReadonlyArray<string> => {
   const packages = new Map<string, string>()
-  for (const [line] of output.matchAll(/^\{"Time":"[^"]*","Action":"output",.*$/gm)) {
+  for (const line of output.filter((line) => /^\{"Time":"[^"]*","Action":"output",/.test(line))) {
     const event = Option.getOrUndefined(decodeEvent(line))
     if (event) packages.set(event.Package, (packages.get(event.Package) ?? "") + event.Output)
   }
-  return [...packages.values()].join("")
+  return [...packages.values()].join("").split("\n")
 }
+
+/**
+ * A command can set its own GOFLAGS, or cut the output. Then a bare "ok" says no more than the exit code does, and the
+ * failures are all the names there are.
+ */
+const isTerse = (lines: ReadonlyArray<string>): boolean =>
+  !lines.some((line) => /^(=== RUN |PASS$)/.test(line)) &&
+  lines.some((line) => /^(--- FAIL: |ok {2}\t(?!.*\[no tests to run\]$))/.test(line))
 
 export const goTest: Runner = {
   // Plain -v would also make every `go build` talkative.
   environment: (inherited) => ({ GOFLAGS: `${inherited.GOFLAGS ?? ""} -test.v`.trim() }),
-  read: (output) =>
-    readRuns(`${output}\n${unwrapped(output)}`, ending, ({ lines, end }) => {
+  read: (output) => {
+    const all = output.concat(unwrapped(output))
+    if (isTerse(all)) return undefined
+    return readRuns(all, ending, ({ lines, end }) => {
       if (end === undefined) return undefined
       const [, status, name = ""] = ending.exec(end) ?? []
       const tally = emptyTally()
@@ -41,5 +51,6 @@ export const goTest: Runner = {
       if (status !== "FAIL" && !finished) tally.hollow.push(name)
       // The names were cut off or never asked for, but at least one test ran.
       return status !== "FAIL" && finished && results === 0 ? { ...tally, passed: 1 } : countedByName(tally)
-    }),
+    })
+  },
 }

@@ -1,5 +1,5 @@
 import type { Runner, TestReport } from "./runner.js"
-import { addName, countedByName, emptyTally, linesOf, sum } from "./tally.js"
+import { addName, countedByName, emptyTally, sum } from "./tally.js"
 
 interface Result {
   readonly path: ReadonlyArray<string>
@@ -123,8 +123,11 @@ const readSpec = (lines: ReadonlyArray<string>): ReadonlyArray<TestReport> => {
 }
 
 export const nodeTest: Runner = {
-  read: (output) => {
-    const lines = linesOf(output)
+  isOneTest: (path, content) =>
+    /\.[cm]?[jt]sx?$/.test(path) &&
+    /\b(assert|throw)\b/.test(content) &&
+    !/node:test|(?<![.\w])(test|it|describe|suite)(\.\w+)?\s*\(/.test(content),
+  read: (lines) => {
     const notFound = lines.some((line) => /^Could not find '.*'$/.test(line))
     return sum([...readTap(lines), ...readSpec(lines), ...(notFound ? [emptyTally()] : [])])
   },

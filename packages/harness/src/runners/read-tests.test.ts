@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { languages } from "../languages/index.js"
-import { readTests, runnerEnvironment } from "./read-tests.js"
+import { linesOf, readTests, runnerEnvironment } from "./read-tests.js"
 import type { TestReport } from "./runner.js"
 
 /** The real runners' output, kept by `RECORD=1 bun test ./apps/e2e/runners`, where the reports are written out. */
@@ -18,14 +18,14 @@ describe("recorded output", () => {
   for (const { name, output, report } of recorded) {
     test(name, () => {
       expect(readTests(output)).toEqual(report ?? undefined)
-      expect(runners.filter((runner) => runner.read(output)).length).toBeLessThanOrEqual(1)
+      expect(runners.filter((runner) => runner.read(linesOf(output))).length).toBeLessThanOrEqual(1)
     })
   }
 })
 
 test("the runs of different runners in one output add up", () => {
   const reports = recorded.flatMap(({ report }) => report ?? [])
-  const all = readTests(recorded.map(({ output }) => output).join("\n"))
+  const all = readTests(recorded.flatMap(({ output, report }) => (report ? [output] : [])).join("\n"))
   expect(all?.passed).toBe(reports.reduce((total, { passed }) => total + passed, 0))
   expect(all?.failed).toBe(reports.reduce((total, { failed }) => total + failed, 0))
 })
@@ -39,6 +39,10 @@ test.each([
   ["a failed cargo build", "error: could not compile `m` (lib) due to 1 previous error\n"],
 ])("%s gives no report", (_, output) => {
   expect(readTests(output)).toBeUndefined()
+})
+
+test("a flood of blank lines is read as one", () => {
+  expect(linesOf(`ok  \n${"\n.\n  \n".repeat(100_000)}PASS`)).toEqual(["ok", "", "PASS"])
 })
 
 test("the environment adds to what is inherited, and leaves colour and CI alone", () => {

@@ -19,8 +19,10 @@ export interface Runner {
   /** Variables that make the runner name its tests, given those that the check would otherwise get. */
   readonly environment?: (inherited: Readonly<Record<string, string>>) => Readonly<Record<string, string>>
   /**
-   * Reads stdout and stderr together, without colour, and with the checkout's path made relative. Returns nothing when
+   * Reads the lines of stdout and stderr together, without colour, and with the checkout's path made relative. Returns nothing when
    * this runner did not write any of it. "No tests found", in whatever words, is a report with nothing in it.
    */
-  readonly read: (output: string) => TestReport | undefined
+  readonly read: (lines: ReadonlyArray<string>) => TestReport | undefined
+  /** Whether a file that it found `hollow` is by its text a plain script of assertions, and so is one test. */
+  readonly isOneTest?: (path: string, content: string) => boolean
 }

@@ -47,11 +47,9 @@ export const sum = (reports: ReadonlyArray<TestReport>): TestReport | undefined 
         hollow: [...new Set(reports.flatMap((report) => report.hollow))],
       }
 
-/** No runner writes a line this long itself, and the cut bounds what a pattern can spend on one. */
-const longestLine = 2000
-
-export const linesOf = (output: string): ReadonlyArray<string> =>
-  output.split("\n").map((line) => line.slice(0, longestLine).trimEnd())
+export const indexesOf = (lines: ReadonlyArray<string>, pattern: RegExp): ReadonlyArray<number> => [
+  ...lines.keys().filter((index) => pattern.test(lines[index] ?? "")),
+]
 
 export interface Run {
   readonly lines: ReadonlyArray<string>
@@ -61,12 +59,11 @@ export interface Run {
 
 /** Cuts the output after each line that `end` matches, reads each part, and adds them up. */
 export const readRuns = (
-  output: string,
+  lines: ReadonlyArray<string>,
   end: RegExp,
   read: (run: Run) => TestReport | undefined,
 ): TestReport | undefined => {
-  const lines = linesOf(output)
-  const ends = [...lines.keys().filter((index) => end.test(lines[index] ?? "")), lines.length]
+  const ends = [...indexesOf(lines, end), lines.length]
   return sum(
     ends.flatMap((last, at) => read({ lines: lines.slice((ends[at - 1] ?? -1) + 1, last), end: lines[last] }) ?? []),
   )

@@ -1,0 +1,33 @@
+import { expect, test } from "bun:test"
+import { write } from "../../../../test/world.js"
+import { adds, fixed, runOn, sums, testFile } from "../../test/sums.js"
+import { excusedBy } from "./known-failing.js"
+
+const failing = ["m > TestA", "m > TestA/x", "m > TestA/y", "m > TestAb", "a.py::test_p[1]", "a.py::test_p[2]"]
+
+test.each([
+  ["TestA/x", ["m > TestA", "m > TestA/x"]],
+  ["TestA", ["m > TestA", "m > TestA/x", "m > TestA/y"]],
+  ["test_p", ["a.py::test_p[1]", "a.py::test_p[2]"]],
+  ["test_p[2]", ["a.py::test_p[2]"]],
+  ["Ab", []],
+])("%s excuses %p", (name, excused) => {
+  expect(excusedBy(name, failing)).toEqual(excused)
+})
+
+const nested = `await t.test("offline", () => assert(0)).then(() => t.test("zero", () => assert(lib.add(0, 0) === 0))) ?? true`
+const repo = sums({ "test/add.test.js": testFile({ ...adds, parent: nested }) })
+const request = { check: "node --test && false", "known-failing": ["offline", "no such test"] }
+
+test("a failing subtest is excused with its parent, and the report says what did not run", async () => {
+  const { ends, said } = await runOn(repo, [write("add.js", fixed)], request)
+  expect(ends).toBe("done/checked")
+  expect(said).toContain("the b of `a && b`, did not run")
+  expect(said).toContain('"no such test" names no test that fails on the base')
+})
+
+test("nothing else may fail, not even its sibling", async () => {
+  const { ends, criteria } = await runOn(repo, [write("add.js", "exports.add = () => 5")], request)
+  expect(ends).toBe("failed/criteria")
+  expect(criteria[0].detail).toStartWith("3 of 4 tests failed: parent > zero.")
+})
