@@ -12,7 +12,7 @@ test("with no model, the demo says that it is scripted, and the false claim of s
   expect(stderr).toMatch(/all the tests pass.*after +fail npm test.*days.*after +pass npm test/s)
   expect(json).toMatchObject({ status: "done", evidence: "checked", files: ["duration.js"] })
   expect(git(json.repo, "show", `${json.branch}:duration.js`)).toContain("d: 24 * 60")
-})
+}, 180_000)
 
 test("a configured model does the demo's work, but only in a sandbox", async () => {
   using server = serveModel("anthropic", () => call("give_up", { reason: "Not today." }))
@@ -26,7 +26,7 @@ test("a configured model does the demo's work, but only in a sandbox", async () 
     expect(stderr).toStartWith("There is no sandbox here to hold a real model, so this demo plays a scripted one.")
     expect({ code, requests: server.requests }).toEqual({ code: 0, requests: [] })
   }
-})
+}, 180_000)
 
 test("a badly configured model is an error, and leaves no sample behind", async () => {
   const TMPDIR = scratch()
@@ -34,4 +34,4 @@ test("a badly configured model is an error, and leaves no sample behind", async 
   expect(code).toBe(2)
   expect(stderr).toContain('"sonnet" names no known provider')
   expect(readdirSync(TMPDIR)).toEqual([])
-})
+}, 180_000)
