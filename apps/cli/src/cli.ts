@@ -16,28 +16,10 @@ const version = Command.make("version", {}, () =>
 ).pipe(Command.withDescription("Print the version"))
 
 const theseus = Command.withSubcommands(root, [
-  dispatch,
-  list,
-  show,
-  log,
-  wait,
-  diff,
-  report,
-  resume,
-  reopen,
-  steer,
-  pause,
-  cancel,
-  approve,
-  deny,
-  answer,
-  verify,
-  apply,
-  discard,
-  exportCapsule,
-  gc,
-  demo,
-  version,
+  { group: "Run a mission", commands: [dispatch, resume, reopen, demo] },
+  { group: "Look", commands: [list, show, log, wait, version] },
+  { group: "Step in", commands: [steer, pause, cancel, approve, deny, answer] },
+  { group: "Get the work back", commands: [diff, report, verify, apply, exportCapsule, discard, gc] },
 ])
 
 const services = Layer.mergeAll(
@@ -54,7 +36,8 @@ const warnings = Logger.layer([
 export const runCli = Effect.fnUntraced(function* (args: ReadonlyArray<string>): Effect.fn.Return<void> {
   const fail = (kind: string, message: string, exitCode: number) => {
     process.exitCode = exitCode
-    if (args.includes("--json")) return write(process.stdout, `${toJson({ error: { kind, message } }, 2)}\n`)
+    if (args.some((arg) => /^--json(=true)?$/.test(arg)))
+      return write(process.stdout, `${toJson({ error: { kind, message } }, 2)}\n`)
     return say(`theseus: ${plain(message)}`)
   }
   // The parser prints the whole help for any mistake. That is held back, and shown only when it was asked for.
