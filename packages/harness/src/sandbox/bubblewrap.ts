@@ -5,7 +5,7 @@ import { Machine, refuse, type Steps, type Task } from "../machine.js"
 import { isWithin } from "../paths.js"
 import { exec } from "../workspace/process.js"
 import { type Cell, layerOf, type Sandbox } from "./sandbox.js"
-import { systemFolders, systemSecrets, toolFolders } from "./visible-folders.js"
+import { systemFolders, systemSecrets, visibleFolders } from "./visible-folders.js"
 
 const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
 
@@ -46,7 +46,7 @@ export const bubblewrap = Effect.fnUntraced(function* (directory: string): Steps
   const home = machine.env.HOME ?? homedir()
   yield* probeBubblewrap
   const overlays = yield* probeOverlays(directory)
-  const { toolchains, packages, caches, absent } = yield* toolFolders()
+  const { toolchains, packages, caches, absent, sightings } = yield* visibleFolders()
   // These start empty. The private home and /tmp have room for any that lie in them.
   const fresh = [...absent, ...(overlays ? [] : caches)].filter(
     (path) => !isWithin(home, path) && !isWithin("/tmp", path),
@@ -57,14 +57,16 @@ export const bubblewrap = Effect.fnUntraced(function* (directory: string): Steps
   const folder = (path: string) => Effect.as(fs.makeDirectory(path, { recursive: true }), path)
   const overlay = Effect.fnUntraced(function* (state: string, source: string, at: string) {
     const layer = layerOf(state, source)
+    // The kernel leaves a folder there that not even its owner can read, which would trip up whatever walks it.
+    yield* Effect.addFinalizer(() => Effect.ignore(fs.chmod(`${layer}.work/work`, 0o700)))
     return ["--overlay-src", source, "--overlay", yield* folder(layer), yield* folder(`${layer}.work`), at]
   })
   const empty = (state: string, at: string) => Effect.map(folder(layerOf(state, at)), (layer) => ["--bind", layer, at])
   const hide = Effect.fnUntraced(function* (path: string) {
-    const shown = [...systemFolders, ...toolchains, ...packages, ...caches].some((other) => isWithin(other, path))
-    const found = shown ? yield* Effect.option(fs.stat(path)) : Option.none()
+    const found = yield* Effect.option(fs.stat(path))
     if (Option.isNone(found)) return []
-    return found.value.type === "Directory" ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path]
+    const cover = found.value.type === "Directory" ? ["--tmpfs"] : ["--ro-bind", "/dev/null"]
+    return (yield* sightings(path)).flatMap((at) => [...cover, at])
   })
 
   // A later mount covers an earlier one, so this goes from the widest to the narrowest.

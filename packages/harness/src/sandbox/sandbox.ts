@@ -1,3 +1,4 @@
+import type { Scope } from "effect"
 import type { Environment, Task } from "../machine.js"
 import type { Launch } from "../workspace/process.js"
 
@@ -25,7 +26,8 @@ export interface Sandbox {
   readonly relocates: boolean
   /** Whether it mounts `Cell.overlays`. If not, those folders are copied in. */
   readonly overlays: boolean
-  readonly launch: (cell: Cell) => Task<Launch>
+  /** The scope lasts as long as the command. */
+  readonly launch: (cell: Cell) => Task<Launch, Scope.Scope>
 }
 
 export const layerOf = (state: string, source: string): string =>

@@ -1,9 +1,9 @@
 import { homedir } from "node:os"
-import { basename, dirname, isAbsolute, join, resolve } from "node:path"
-import { Effect, FileSystem } from "effect"
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path"
+import { Array as Arr, Effect, FileSystem } from "effect"
 import { languages } from "../languages/index.js"
 import type { ToolFolders } from "../languages/language.js"
-import { Machine, type Steps } from "../machine.js"
+import { Machine, type Steps, type Task } from "../machine.js"
 import { isWithin } from "../paths.js"
 
 /** What the operating system and its package managers install. */
@@ -14,58 +14,59 @@ export const systemFolders: ReadonlyArray<string> =
 export const systemSecrets: ReadonlyArray<string> =
   "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private".split(" ")
 
-export interface FoundFolders extends Required<ToolFolders> {
+export interface VisibleFolders extends Required<ToolFolders> {
   /** Where a tool would keep packages or a cache, and has none yet. All the others exist. */
   readonly absent: ReadonlyArray<string>
+  /** Every path at which one of these folders, or one of the system's, shows a file. */
+  readonly sightings: (path: string) => Task<ReadonlyArray<string>>
 }
 
 /** The folders outside the system's that toolchains need, found from PATH and from each language. */
-export const toolFolders = Effect.fnUntraced(function* (): Steps<FoundFolders> {
+export const visibleFolders = Effect.fnUntraced(function* (): Steps<VisibleFolders> {
   const fs = yield* FileSystem.FileSystem
   const { env } = yield* Machine
   const home = resolve(env.HOME ?? homedir())
   const exists = (path: string) => Effect.orElseSucceed(fs.exists(path), () => false)
+  const realPath = (path: string) => Effect.orElseSucceed(fs.realPath(path), () => path)
+  const absolute = (paths: ReadonlyArray<string>) => paths.filter(isAbsolute).map((path) => resolve(path))
 
   // A program often loads files from beside its folder, as a Node from nvm does from ../lib.
   const installation = Effect.fnUntraced(function* (bin: string) {
     const prefix = dirname(bin)
-    if (basename(bin) === ".bin") return [prefix]
+    if (basename(bin) === ".bin") return prefix
     const shared = isWithin(prefix, home) || prefix === join(home, ".local") || (yield* exists(join(prefix, ".git")))
-    return basename(bin) === "bin" && !shared && (yield* exists(join(prefix, "lib"))) ? [prefix] : [bin]
+    return basename(bin) === "bin" && !shared && (yield* exists(join(prefix, "lib"))) ? prefix : bin
   })
-  const onPath = yield* Effect.forEach(
-    (env.PATH ?? "")
-      .split(":")
-      .filter(isAbsolute)
-      .map((bin) => resolve(bin)),
-    installation,
-  )
+  const onPath = yield* Effect.forEach(absolute(env.PATH?.split(":") ?? []), installation)
   const certificates = Object.entries(env).flatMap(([name, value]) =>
     /(CERTS?|CERT_FILE|CA_BUNDLE|CAINFO)$/.test(name) && !name.includes("CLIENT") ? [value] : [],
   )
 
-  const declared = languages.map((language) => language.folders?.(home, env) ?? {})
-  const wanted = (kind: keyof ToolFolders, more: ReadonlyArray<string> = []) =>
-    [
-      ...new Set(
-        [...more, ...declared.flatMap((folders) => folders[kind] ?? [])]
-          .filter(isAbsolute)
-          .map((path) => resolve(path)),
-      ),
-    ].filter((path) => !isWithin(path, home) && path !== "/tmp")
-  const toolchains = yield* Effect.filter(wanted("toolchains", [...onPath.flat(), ...certificates]), exists)
-  const packages = yield* Effect.filter(wanted("packages"), exists)
-  const caches = yield* Effect.filter(wanted("caches"), exists)
-  const covered = (path: string) =>
-    [...systemFolders.filter((system) => !isWithin(system, home)), ...toolchains].some(
-      (other) => other !== path && isWithin(other, path),
+  const tooWide = [home, yield* realPath(home), "/tmp"]
+  /** A link is of use only with what it leads to, so both are wanted. */
+  const wanted = Effect.fnUntraced(function* (kind: keyof ToolFolders, more: ReadonlyArray<string> = []) {
+    const named = absolute([...more, ...languages.flatMap(({ folders }) => folders?.(home, env)[kind] ?? [])])
+    const pairs = Arr.zip(named, yield* Effect.forEach(named, realPath))
+    return Arr.dedupe(pairs.filter(([, real]) => !tooWide.some((wide) => isWithin(real, wide))).flat())
+  })
+  const tools = yield* Effect.filter(yield* wanted("toolchains", [...onPath, ...certificates]), exists)
+  const shown = [...systemFolders.filter((system) => !isWithin(system, home)), ...tools]
+  const isCovered = (path: string) => shown.some((other) => other !== path && isWithin(other, path))
+  // Nothing can be mounted on a link that another folder shows.
+  const isMountable = (path: string) =>
+    Effect.zipWith(exists(path), realPath(path), (found, real) => found && (real === path || !isCovered(path)))
+
+  const [wantedPackages, wantedCaches] = [yield* wanted("packages"), yield* wanted("caches")]
+  const toolchains = tools.filter((path) => !isCovered(path) && !systemFolders.includes(path))
+  const packages = yield* Effect.filter(wantedPackages, isMountable)
+  const caches = yield* Effect.filter(wantedCaches, isMountable)
+  const absent = Arr.difference([...wantedPackages, ...wantedCaches], [...packages, ...caches])
+
+  const mounted = [...systemFolders, ...toolchains, ...packages, ...caches]
+  const views = Arr.zip(mounted, yield* Effect.forEach(mounted, realPath))
+  const sightings = (path: string) =>
+    Effect.map(realPath(path), (real) =>
+      Arr.dedupe(views.flatMap(([at, source]) => (isWithin(source, real) ? [join(at, relative(source, real))] : []))),
     )
-  return {
-    toolchains: toolchains.filter((path) => !covered(path) && !systemFolders.includes(path)),
-    packages,
-    caches,
-    absent: [...wanted("packages"), ...wanted("caches")].filter(
-      (path) => !packages.includes(path) && !caches.includes(path) && !covered(path),
-    ),
-  }
+  return { toolchains, packages, caches, absent: absent.filter((path) => !isCovered(path)), sightings }
 })

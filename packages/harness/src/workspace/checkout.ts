@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path"
 import { type Duration, Effect, FileSystem, type Scope } from "effect"
-import { type Environment, Machine, type Steps } from "../machine.js"
+import { type Environment, Machine, type Steps, type Task } from "../machine.js"
 import { carryIn, isPlainPath } from "./carry.js"
 import { commandEnvironment } from "./environment.js"
 import { line, ownGit } from "./git.js"
@@ -68,36 +68,37 @@ export interface RunOptions {
 }
 
 /** Runs a command in the sandbox. Nothing that it starts outlives it. */
-export const runIn = Effect.fnUntraced(function* (
-  checkout: Checkout,
-  command: string,
-  options: RunOptions,
-): Steps<ShellResult, Workspace> {
-  const fs = yield* FileSystem.FileSystem
-  const { spec, vault, sandbox } = yield* Workspace
-  const { folder = spec.folder, network = spec.network, reveal = [] } = options
-  if (!(yield* fs.exists(join(checkout.path, folder))))
-    return { code: 1, output: `The folder ${folder} no longer exists.` }
+export const runIn: (checkout: Checkout, command: string, options: RunOptions) => Task<ShellResult, Workspace> =
+  Effect.fnUntraced(function* (
+    checkout: Checkout,
+    command: string,
+    options: RunOptions,
+  ): Steps<ShellResult, Workspace | Scope.Scope> {
+    const fs = yield* FileSystem.FileSystem
+    const { spec, vault, sandbox } = yield* Workspace
+    const { folder = spec.folder, network = spec.network, reveal = [] } = options
+    if (!(yield* fs.exists(join(checkout.path, folder))))
+      return { code: 1, output: `The folder ${folder} no longer exists.` }
 
-  const mountable = (path: string) =>
-    Effect.zipWith(isPlainPath(checkout.path, path), fs.exists(join(checkout.path, dirname(path))), (a, b) => a && b)
-  const carried = sandbox.overlays
-    ? yield* Effect.filter(yield* Effect.filter(spec.carried, (path) => fs.exists(join(spec.root, path))), mountable)
-    : []
-  const inherited = commandEnvironment((yield* Machine).env)
-  const launch = yield* sandbox.launch({
-    checkout: checkout.path,
-    appearsAt: spec.root,
-    folder,
-    state: checkout.state,
-    overlays: carried.map((path) => ({ source: join(spec.root, path), path })),
-    readable: [join(vault.path, "objects"), ...reveal],
-    hidden: spec.holdoutFiles.flat().filter((path) => !reveal.includes(path)),
-    network,
-    env: { ...inherited, ...options.env?.(inherited) },
-  })
-  const tag = join(checkout.state, crypto.randomUUID())
-  // A sandbox takes its processes with it. Without one, a process can leave its group.
-  const sweep = launch.prefix.length === 0 ? Effect.ignore(killTagged(tag)) : Effect.void
-  return yield* Effect.ensuring(runShell({ ...launch, env: tagged(launch.env, tag) }, command, options), sweep)
-})
+    const mountable = (path: string) =>
+      Effect.zipWith(isPlainPath(checkout.path, path), fs.exists(join(checkout.path, dirname(path))), (a, b) => a && b)
+    const carried = sandbox.overlays
+      ? yield* Effect.filter(yield* Effect.filter(spec.carried, (path) => fs.exists(join(spec.root, path))), mountable)
+      : []
+    const inherited = commandEnvironment((yield* Machine).env)
+    const launch = yield* sandbox.launch({
+      checkout: checkout.path,
+      appearsAt: spec.root,
+      folder,
+      state: checkout.state,
+      overlays: carried.map((path) => ({ source: join(spec.root, path), path })),
+      readable: [join(vault.path, "objects"), ...reveal],
+      hidden: spec.holdoutFiles.flat().filter((path) => !reveal.includes(path)),
+      network,
+      env: { ...inherited, ...options.env?.(inherited) },
+    })
+    const tag = join(checkout.state, crypto.randomUUID())
+    // A sandbox takes its processes with it. Without one, a process can leave its group.
+    const sweep = launch.prefix.length === 0 ? Effect.ignore(killTagged(tag)) : Effect.void
+    return yield* Effect.ensuring(runShell({ ...launch, env: tagged(launch.env, tag) }, command, options), sweep)
+  }, Effect.scoped)

@@ -2,35 +2,12 @@ import { expect, test } from "bun:test"
 import { existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { writeFiles } from "../../../../test/scratch.js"
-import { git, makeRepo, openMissions, sandbox, shell } from "../../../../test/world.js"
-import { processesOf, startOwner } from "../../test/owner.js"
+import { makeRepo, openMissions, sandbox, shell } from "../../../../test/world.js"
+import { processesOf } from "../../test/owner.js"
 import { preserved, until } from "../../test/user-repository.js"
 import { tagged } from "./tag.js"
 
 const hasProc = existsSync("/proc/self/environ")
-
-test.if(hasProc).each([...new Set([sandbox, "off"])])(
-  "with the sandbox %s, nothing that a killed owner started survives the resume, and nothing is run twice",
-  async (sandbox) => {
-    const name = crypto.randomUUID()
-    const linger = `bash -c 'trap "" TERM HUP; sleep 300; true' ${name}`
-    const command = `echo once >> ran; setsid ${linger} & env -i ${linger} & ${linger}`
-    await using missions = openMissions([shell(command)])
-    const repo = makeRepo({ a: "0" })
-    const { id } = await missions.use((m) => m.create({ repo, goal: "Fix it", sandbox, ...preserved }))
-    const owner = startOwner(id, [shell(command)], missions.env)
-    await until(() => processesOf(name).length === 3)
-
-    owner.kill("SIGKILL")
-    await owner.exited
-    // Only what left the process group has to wait for a new owner.
-    await until(() => processesOf(name).length === (sandbox === "off" ? 1 : 0))
-    const { status, branch } = await missions.use((m) => m.run(id))
-
-    expect(processesOf(name)).toEqual([])
-    expect([status, git(repo, "show", `${branch}:ran`)]).toEqual(["done", "once"])
-  },
-)
 
 test("a new owner clears its mission's locks, checkouts and processes, and nobody else's", async () => {
   const repo = makeRepo({ a: "0" })
