@@ -49,12 +49,7 @@ test("every link leads to a file, and to a heading in it", () => {
 test("the CLI's page has every command, flag and field, and its mission file works", async () => {
   const page = read("docs/cli.md")
   const { stdout } = await cli(["--help"], scratchEnv())
-  const commands = [
-    ...stdout
-      .split(/COMMANDS/i)[1]
-      .split("\n\n")[0]
-      .matchAll(/^ {2}(\w+) /gm),
-  ].map(([, name]) => name)
+  const commands = [...stdout.matchAll(/^ {2}([a-z]+) {2}/gm)].map(([, name]) => name)
   expect(commands).toContain("dispatch")
 
   await using missions = openMissions()
