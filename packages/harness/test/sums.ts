@@ -19,10 +19,13 @@ export const sums = (files = {}) => makeRepo({ "add.js": broken, "test/add.test.
 /** Node takes four times as long to start when it has certificates to load. */
 export const offline = { NODE_EXTRA_CA_CERTS: undefined }
 
+/** One process, where `node --test` starts two or more. */
+export const oneFile = "node test/add.test.js"
+
 /** One mission, with one attempt unless `request` says otherwise. `ends` is its status, then its reason or evidence. */
 export const runOn = async (repo, script, request = {}, env = {}) => {
   await using missions = openMissions(script, scratchEnv({ ...offline, ...env }))
-  const mission = await missions.dispatch({ repo, check: "node --test", sandbox: "off", attempts: 1, ...request })
+  const mission = await missions.dispatch({ repo, check: oneFile, sandbox: "off", attempts: 1, ...request })
   return {
     ...mission,
     ends: `${mission.status}/${mission.reason?.kind ?? mission.evidence}`,

@@ -3,7 +3,10 @@ import type { Language } from "./language.js"
 /** What holds whatever the language. */
 export const conventions: Language = {
   tests: [
-    "**/{test,tests,testdata,__fixtures__}/**",
+    "**/{test,tests,__fixtures__}/**",
+    "**/test{,-,_}{data,fixtures,util,utils,helper,helpers}/**",
+    // Deeper down these are as often the program's own data.
+    "{fixtures,snapshots,golden}/**",
     "**/*.{snap,golden,bats}",
     "**/spec/**/*_spec.*",
     "**/spec/fixtures/**",

@@ -21,7 +21,7 @@ test.each(
     source: `src/testing.ts packages/spec/index.js src/fixtures.py src/fixtures/a.js src/commands/test.ts src/setup.ts
       src/contest.js app/plugins/pytest.py latest.go src/config.js Makefile README.md`,
     tests: `a.test.ts src/a.spec.jsx test/helper.js src/__snapshots__/a.js.snap pkg/test_a.py a_test.go
-      pkg/testdata/go.mod tests/it.rs tests/shared/mod.rs src/tests.rs test/fixtures/app/package.json`,
+      fixtures/a.json internal/testutil/eq.go pkg/testdata/go.mod tests/it.rs tests/shared/mod.rs src/tests.rs test/fixtures/app/package.json`,
     configuration: `jest.config.js web/vitest.config.mts .mocharc.yml .babelrc bunfig.toml .npmrc tsconfig.build.json
       src/setupTests.ts __mocks__/fs.js tests/conftest.py src/sitecustomize.py pytest.py pytest/__main__.py .pytest.ini
       tox.ini .cargo/config.toml go.work .theseus/config.json`,

@@ -121,7 +121,8 @@ const install = Effect.fnUntraced(function* (folder: string, files: Files, carri
 })
 
 export const python: Language = {
-  tests: ["**/{test_*,*_test,tests}.py", "test.py"],
+  // pytest loads any conftest.py that it meets, so even a new package's is kept from the base's tests.
+  tests: ["**/{test_*,*_test,tests,conftest}.py", "test.py"],
   configuration: [
     "**/{conftest,sitecustomize,usercustomize,noxfile}.py",
     "**/{,.}{pytest.ini,pytest.toml,mypy.ini,ruff.toml,pylintrc}",

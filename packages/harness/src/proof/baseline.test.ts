@@ -41,13 +41,13 @@ test("so does a setup that fails", async () => {
 
 test("a failure before any test names the ignored folders that were left behind", async () => {
   const repo = sums({ ".gitignore": "dist", "test/add.test.js": testFile(adds, "../dist/add.js") })
-  const { ends, said } = await runOn(writeFiles(repo, { "dist/add.js": fixed }), fix)
+  const { ends, said } = await runOn(writeFiles(repo, { "dist/add.js": fixed }), fix, { check: "node --test" })
   expect(ends).toBe("failed/criteria")
   expect(said).toContain("failed before any test had run. These ignored paths were left behind: dist")
 })
 
 test("with no criteria the usual test command is taken", async () => {
-  const repo = sums({ "package.json": JSON.stringify({ scripts: { test: "node --test" } }) })
+  const repo = sums({ "package.json": JSON.stringify({ scripts: { test: "false" } }) })
   const { ends, said } = await runOn(repo, [], { check: [] })
   expect(ends).toBe("failed/criteria")
   expect(said).toContain("the repository's usual one: npm test")

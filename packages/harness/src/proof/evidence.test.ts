@@ -20,7 +20,7 @@ test("no change preserves nothing", async () => {
 
 test("a new test that fails on the base's source is `tested`, which is less than `checked`", async () => {
   const work = [write("add.js", fixed + twice), write("test/twice.test.js", testFile(doubles))]
-  const { ends, evidence, said, testsAdded } = await runOn(green, work, { require: "checked" })
+  const { ends, evidence, said, testsAdded } = await runOn(green, work, { check: "node --test", require: "checked" })
   expect([ends, evidence, testsAdded]).toEqual(["unverified/evidence", "tested", ["doubles"]])
   expect(said).toContain('requires "checked"')
   expect(said).not.toContain("merely")
@@ -37,7 +37,9 @@ test("a base with no tests gives `tested` at most, and it is said when they mere
 test("a case added to the script that the check runs is the agent's test", async () => {
   const repo = sums({ "check.sh": "test -f add.js\n" })
   const work = [write("twice.js", twice), write("check.sh", "test -f add.js && test -f twice.js\n")]
-  expect((await runOn(repo, work, { check: "sh check.sh" })).ends).toBe("done/tested")
+  const { ends, said } = await runOn(repo, work, { check: "sh check.sh" })
+  expect(ends).toBe("done/tested")
+  expect(said).toContain("output names no tests")
 })
 
 test("a program that the check runs and the base lacks is the work itself", async () => {

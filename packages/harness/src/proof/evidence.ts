@@ -5,7 +5,7 @@ import { Workspace } from "../workspace/workspace.js"
 import { type Baseline, isSteadilyRed, type Reruns } from "./baseline.js"
 import { failuresIn, grade } from "./grade.js"
 import type { Measurement } from "./measure.js"
-import { newTestsOnBase } from "./new-tests.js"
+import { type Failure, newTestsOnBase } from "./new-tests.js"
 import type { Recorder } from "./recorder.js"
 import type { WorkFile } from "./work-survey.js"
 
@@ -39,6 +39,14 @@ export const canBeChecked = (
     return before[index] === "fail" && !grade(run, excusable).empty && (hasFailingTest || !awaitsTest)
   })
 
+const doubtsOf: Record<Failure, ReadonlyArray<string>> = {
+  assertion: [],
+  load: ["On the base's source the new tests merely failed to compile or load. No assertion was seen to fail."],
+  unread: [
+    "The check's output names no tests, so on the base's source the new ones may merely have failed to compile.",
+  ],
+}
+
 /** The strongest evidence that applies, given that every criterion passes. */
 export const weighEvidence = Effect.fnUntraced(function* (
   tree: string,
@@ -51,13 +59,7 @@ export const weighEvidence = Effect.fnUntraced(function* (
   if (canBeChecked(baseline, before, measured.work)) return { evidence: "checked", notes: [] }
 
   const failure = yield* newTestsOnBase(tree, baseline, before, measured)
-  if (failure === "assertion") return { evidence: "tested", notes: [] }
-  if (failure === "load") {
-    return {
-      evidence: "tested",
-      notes: ["On the base's source the new tests merely failed to compile or load. No assertion was seen to fail."],
-    }
-  }
+  if (failure) return { evidence: "tested", notes: doubtsOf[failure] }
   const preserved = weak === "none" && before.length > 0 && before.every((outcome) => outcome === "pass")
   return { evidence: preserved ? "preserved" : weak, notes: [] }
 })

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { write } from "../../../../test/world.js"
-import { adds, fixed, runOn, sums, testFile } from "../../test/sums.js"
+import { adds, fixed, oneFile, runOn, sums, testFile } from "../../test/sums.js"
 import { excusedBy } from "./known-failing.js"
 
 const failing = ["m > TestA", "m > TestA/x", "m > TestA/y", "m > TestAb", "a.py::test_p[1]", "a.py::test_p[2]"]
@@ -17,7 +17,7 @@ test.each([
 
 const nested = `await t.test("offline", () => assert(0)).then(() => t.test("zero", () => assert(lib.add(0, 0) === 0))) ?? true`
 const repo = sums({ "test/add.test.js": testFile({ ...adds, parent: nested }) })
-const request = { check: "node --test && false", "known-failing": ["offline", "no such test"] }
+const request = { check: `${oneFile} && false`, "known-failing": ["offline", "no such test"] }
 
 test("a failing subtest is excused with its parent, and the report says what did not run", async () => {
   const { ends, said } = await runOn(repo, [write("add.js", fixed)], request)

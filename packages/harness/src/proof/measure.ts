@@ -3,7 +3,8 @@ import type { Steps } from "../machine.js"
 import { clip } from "../text.js"
 import { Workspace } from "../workspace/workspace.js"
 import type { Baseline, Reruns } from "./baseline.js"
-import { type Grade, grade, isFullyNamed, less, namesIn } from "./grade.js"
+import { failuresIn, type Grade, grade, isFullyNamed, less, namesIn, ran } from "./grade.js"
+import { changedDependencies, type Unprepared } from "./prepare.js"
 import { type Findings, noFindings, type Recorder } from "./recorder.js"
 import { findRegressions, type Regression } from "./regressions.js"
 import { type CheckRun, commandsOf, runTrial, type Trial } from "./trial.js"
@@ -27,8 +28,10 @@ export const measure = Effect.fnUntraced(function* (
   const delivered = yield* runTrial(tree, "delivered", commandsOf(spec))
   const grades = delivered.runs.map((run) => grade(run, baseline.excusable))
   const measured = { ...delivered, work, grades }
-  if (delivered.unprepared || grades.some(({ pass }) => !pass))
-    return { ...measured, regressions: [], findings: noFindings }
+  if (delivered.unprepared || grades.some(({ pass }) => !pass)) {
+    const unprepared = delivered.unprepared?.kind === "dependencies" ? undefined : yield* faultOfInstall(tree, baseline)
+    return { ...measured, ...(unprepared && { unprepared }), regressions: [], findings: noFindings }
+  }
 
   const { regressions, files } = yield* findRegressions(tree, work, delivered, baseline, reruns)
   // Findings go into reports, which may be shown to others, so they name no test of a holdout.
@@ -36,6 +39,26 @@ export const measure = Effect.fnUntraced(function* (
   const diff = files.length === 0 ? "" : clip(yield* vault.diff(spec.base, tree, files.slice(0, 200)), 20_000)
   const yardstick = files.length + tests.length > 0 ? { files, tests, diff } : null
   return { ...measured, regressions, findings: { ...compareNames(baseline.runs, delivered.runs), yardstick } }
+})
+
+/** An install with scripts off leaves some packages unbuilt. If it breaks the base as well, the work is not to blame. */
+const faultOfInstall = Effect.fnUntraced(function* (
+  tree: string,
+  { runs, excusable }: Baseline,
+): Steps<Unprepared | undefined, Workspace | Recorder> {
+  const { spec, vault } = yield* Workspace
+  const installs = (yield* changedDependencies(tree)).flatMap(({ install }) => install?.command ?? [])
+  if (installs.length === 0) return undefined
+  const control = yield* runTrial(yield* vault.treeOf(spec.base), "confirm", commandsOf(spec), tree)
+  const isWorse = (run: CheckRun, index: number) => {
+    const base = runs[index]
+    if (!base || grade(run, excusable).pass) return false
+    const newFailures = less(failuresIn(run, excusable), failuresIn(base, excusable))
+    return grade(base, excusable).pass || newFailures.length > 0 || ran(run.report) < ran(base.report)
+  }
+  if (control.unprepared?.kind !== "setup" && !control.runs.some(isWorse)) return undefined
+  const message = `The dependencies changed, and after \`${installs.join("; ")}\` the base breaks too, perhaps for want of install scripts. Pass a --setup that installs them.`
+  return { kind: "dependencies", message, output: "" }
 })
 
 const compareNames = (before: ReadonlyArray<CheckRun>, after: ReadonlyArray<CheckRun>) => {

@@ -10,13 +10,16 @@ import type { Recorder } from "./recorder.js"
 import { commandsOf, runTrial } from "./trial.js"
 import type { WorkFile } from "./work-survey.js"
 
+/** `unread` where the check's output is not a known runner's. */
+export type Failure = "assertion" | "load" | "unread"
+
 /** How the agent's tests fail on the base's source, if they do so three times running. */
 export const newTestsOnBase = Effect.fnUntraced(function* (
   tree: string,
   { runs: baseRuns, excusable }: Baseline,
   before: ReadonlyArray<Outcome>,
   { work, runs: delivered }: Measurement,
-): Steps<"assertion" | "load" | undefined, Workspace | Recorder> {
+): Steps<Failure | undefined, Workspace | Recorder> {
   const { spec, vault } = yield* Workspace
   const onBase = yield* testsOnBase(work)
   if (onBase === tree || onBase === (yield* vault.treeOf(spec.base))) return undefined
@@ -35,16 +38,16 @@ export const newTestsOnBase = Effect.fnUntraced(function* (
   const red = first.runs.flatMap((run, index) => {
     const { pass, empty, excused } = grade(run, excusable)
     if (pass || empty || before[index] === "flaky") return []
-    const asserted = run.report ? run.report.failed > excused.length : !delivered[index]?.report
-    return asserted || gained(index) ? [{ run, index, asserted }] : []
+    const asserted = (run.report?.failed ?? 0) > excused.length
+    const failure: Failure = asserted ? "assertion" : delivered[index]?.report ? "load" : "unread"
+    return asserted || gained(index) ? [{ run, index, failure }] : []
   })
   if (red.length === 0) return undefined
   const others = [yield* trial, yield* trial]
   const steady = red.filter(({ run, index }) =>
     isSteadilyRed([run, ...others.map(({ runs }) => runs[index])], excusable),
   )
-  if (steady.length === 0) return undefined
-  return steady.some(({ asserted }) => asserted) ? "assertion" : "load"
+  return (steady.find(({ failure }) => failure === "assertion") ?? steady[0])?.failure
 })
 
 /** The base's source with the agent's tests, and with the configuration that they were written for. */

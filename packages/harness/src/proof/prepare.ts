@@ -19,7 +19,7 @@ export interface Unprepared {
 
 type Preparing = Steps<Unprepared | undefined, Workspace | Recorder>
 
-/** Brings a checkout's dependencies up to date with its tree, and runs setup. Returns why it could not. */
+/** Runs the installs that `tree` calls for, and then setup. Returns why it could not. */
 export const prepare = Effect.fnUntraced(function* (checkout: Checkout, tree: string, stage: Stage): Preparing {
   const { spec } = yield* Workspace
   let stale: Unprepared | undefined
@@ -62,11 +62,18 @@ const runNetworked = Effect.fnUntraced(function* (checkout: Checkout, stage: Sta
   }
 })
 
+interface Changed {
+  readonly files: ReadonlyArray<string>
+  readonly install: Invocation | undefined
+}
+
 /** The manifests and lockfiles that ask for other dependencies than the base's, by the install that covers them. */
-const changedDependencies = Effect.fnUntraced(function* (tree: string) {
+export const changedDependencies = Effect.fnUntraced(function* (
+  tree: string,
+): Steps<ReadonlyArray<Changed>, Workspace> {
   const { spec, vault } = yield* Workspace
   const changes = yield* vault.changes(spec.base, tree)
-  const found = new Map<string, { files: Array<string>; install: Invocation | undefined }>()
+  const found = new Map<string, Changed>()
   for (const { dependencies } of languages) {
     const declares = matcher(dependencies?.globs ?? [])
     for (const { path, before, after } of changes) {

@@ -6,7 +6,7 @@ import { failuresIn, grade, less, missingTests, namesIn, ran } from "./grade.js"
 import type { Recorder } from "./recorder.js"
 import { type CheckRun, commandsOf, runTrial, type Trial } from "./trial.js"
 import type { WorkFile } from "./work-survey.js"
-import { putBack, type Yardstick } from "./yardstick.js"
+import { type PutBack, putBack, type Yardstick } from "./yardstick.js"
 
 /** What passes as delivered and not by the base's yardstick. */
 export interface Regression {
@@ -14,57 +14,65 @@ export interface Regression {
   readonly tests: ReadonlyArray<string>
 }
 
-/** Holds work that passes as delivered to the base's yardstick. `files` are those that had to be put back. */
+export interface Regressions {
+  readonly regressions: ReadonlyArray<Regression>
+  /** The files that had to be put back. */
+  readonly files: ReadonlyArray<string>
+}
+
+/** Holds work that passes as delivered to the base's yardstick. */
 export const findRegressions = Effect.fnUntraced(function* (
   tree: string,
   work: ReadonlyArray<WorkFile>,
   delivered: Trial,
-  baseline: Baseline,
+  { runs, excusable }: Baseline,
   reruns: Reruns,
-): Steps<
-  { readonly regressions: ReadonlyArray<Regression>; readonly files: ReadonlyArray<string> },
-  Workspace | Recorder
-> {
-  const { excusable } = baseline
+): Steps<Regressions, Workspace | Recorder> {
   const commands = commandsOf((yield* Workspace).spec)
   const yardstick = yield* putBack(tree, work)
   const { restored, bare } = yardstick
-
   const trialOf = (other: string) =>
     other === tree ? Effect.succeed(delivered) : runTrial(other, "put-back", commands)
-  const lostIn = Effect.fnUntraced(function* ({ runs, unprepared }: Trial, base: CheckRun, index: number) {
-    const run = runs[index]
-    if (!run) return [unprepared?.message ?? ""]
-    if (grade(run, excusable).pass) {
-      const others = Effect.map(reruns, (trials) => trials.flatMap((again) => again[index] ?? []))
-      return yield* goneTests(base, run, others, yardstick)
-    }
-    const failures = failuresIn(run, excusable)
-    return failures.length > 0 ? failures : [`\`${run.name}\``]
-  })
-  const kept = yield* trialOf(restored.tree)
-  const bareTrial = yield* Effect.cached(trialOf(bare.tree))
+  const withNewTests = yield* trialOf(restored.tree)
+  const withoutThem = yield* Effect.cached(trialOf(bare.tree))
 
-  const regressions: Array<Regression> = []
-  let { files } = restored
-  for (const [index, base] of baseline.runs.entries()) {
-    let tests = yield* lostIn(kept, base, index)
-    const toMend = failuresIn(base, excusable)
-    const hasTests = ran(base.report) + toMend.length > 0
-    const mayBeNewFiles =
-      work.some(({ ofNewPackage }) => ofNewPackage) || failuresIn(kept.runs[index], excusable).length > 0
+  const found = yield* Effect.forEach(
+    runs,
+    Effect.fnUntraced(function* (base: CheckRun, index: number) {
+      const baseAgain = Effect.map(reruns, (trials) => trials.flatMap((again) => again[index] ?? []))
+      const lostIn = ({ runs: { [index]: run }, unprepared }: Trial) => {
+        if (!run) return Effect.succeed([unprepared?.message ?? ""])
+        if (grade(run, excusable).pass) return goneTests(base, run, baseAgain, yardstick)
+        const failures = failuresIn(run, excusable)
+        return Effect.succeed(failures.length > 0 ? failures : [`\`${run.name}\``])
+      }
+      const regression = (tests: ReadonlyArray<string>, { files }: PutBack) =>
+        tests.length > 0 ? [{ kind: base.kind, tests, files }] : []
+      const lost = yield* lostIn(withNewTests)
+      const toMend = failuresIn(base, excusable)
+      if (bare.tree === restored.tree || ran(base.report) + toMend.length === 0) return regression(lost, restored)
 
-    if (bare.tree !== restored.tree && tests.length === 0 && toMend.length > 0) {
-      // A new test file can hold the fix, by defining or patching what the old tests call.
-      tests = failuresIn((yield* bareTrial).runs[index], excusable).filter((test) => toMend.includes(test))
-      if (tests.length > 0) files = bare.files
-    } else if (bare.tree !== restored.tree && tests.length > 0 && hasTests && mayBeNewFiles) {
-      // New tests may rightly need the helpers and configuration that came with them.
-      if ((yield* lostIn(yield* bareTrial, base, index)).length === 0) tests = []
-    }
-    if (tests.length > 0) regressions.push({ kind: base.kind, tests })
-  }
-  return { regressions, files }
+      if (lost.length > 0) {
+        // New tests and packages may rightly need the helpers and configuration that came with them.
+        const mayBeTheirs =
+          failuresIn(withNewTests.runs[index], excusable).length > 0 || work.some((file) => file.ofNewPackage)
+        return mayBeTheirs && (yield* lostIn(yield* withoutThem)).length === 0 ? [] : regression(lost, restored)
+      }
+      if (toMend.length === 0) return []
+
+      // A new test file can hold the fix, or make up the count for an old test that no longer runs.
+      const alone = yield* withoutThem
+      const run = alone.runs[index]
+      const { pass, empty } = run ? grade(run, excusable) : { pass: false, empty: false }
+      const areGone = ran(base.report) > 0 && (pass || empty)
+      return regression(
+        (yield* lostIn(alone)).filter((test) => areGone || toMend.includes(test)),
+        bare,
+      )
+    }),
+  )
+  const regressions = found.flat()
+  return { regressions, files: [...new Set([...restored.files, ...regressions.flatMap(({ files }) => files)])] }
 })
 
 const goneTests = Effect.fnUntraced(function* (

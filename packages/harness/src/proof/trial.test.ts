@@ -16,7 +16,7 @@ test("a check that runs out of time fails, with what it had printed", async () =
 test("a suite that tests its own colours passes, and is read through them", async () => {
   const colours = { colours: `!("NO_COLOR" in process.env)` }
   const repo = sums({ "add.js": fixed, "test/add.test.js": testFile({ ...adds, ...colours }) })
-  const { criteria } = await runOn(repo, [], { check: "FORCE_COLOR=1 node --test --test-reporter=spec" })
+  const { criteria } = await runOn(repo, [], { check: "FORCE_COLOR=1 node --test-reporter=spec test/add.test.js" })
   expect(criteria[0]).toMatchObject({ after: "pass", detail: "2 tests passed." })
 })
 
@@ -38,7 +38,7 @@ test("setup and checks get the user's variables, and no model key", async () => 
 
 test("a file of plain assertions is a test, though node reports it as it does an empty one", async () => {
   const repo = sums({ "test/add.test.js": `require("node:assert").equal(require("../add.js").add(2, 3), 5)` })
-  const { ends, criteria } = await runOn(repo, fix)
+  const { ends, criteria } = await runOn(repo, fix, { check: "node --test" })
   expect([ends, criteria[0].detail]).toEqual(["done/checked", "1 test passed."])
 })
 

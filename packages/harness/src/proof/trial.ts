@@ -36,18 +36,21 @@ export interface Trial {
   readonly unprepared?: Unprepared
 }
 
+/** `installAs` is another tree, whose installs are run in place of this one's. */
 export const runTrial: (
   tree: string,
   stage: Stage,
   commands: ReadonlyArray<Command>,
+  installAs?: string,
 ) => Task<Trial, Workspace | Recorder> = Effect.fnUntraced(function* (
   tree: string,
   stage: Stage,
   commands: ReadonlyArray<Command>,
+  installAs = tree,
 ) {
   if (commands.length === 0) return { runs: [] }
   const checkout = yield* cleanCheckout(tree)
-  const unprepared = yield* prepare(checkout, tree, stage)
+  const unprepared = yield* prepare(checkout, installAs, stage)
   if (unprepared) return { runs: [], unprepared }
   const runs = yield* Effect.forEach(commands, (command) =>
     runCheck(checkout, tree, stage, command).pipe(

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { scratch } from "../../../../test/scratch.js"
 import { hasSandbox, shell, write } from "../../../../test/world.js"
-import { fixed, runOn, sums, testFile } from "../../test/sums.js"
+import { fixed, oneFile, runOn, sums, testFile } from "../../test/sums.js"
 
 const done = { text: "Done." }
 const verdictsIn = (log) =>
@@ -41,7 +41,7 @@ describe("a holdout", () => {
 
   test("catches a special case, and the agent sees neither its command nor its output", async () => {
     const work = [write("add.js", "exports.add = () => 5"), done, shell("env; git log -p"), write("add.js", fixed)]
-    const { log, criteria, requests } = await runOn(repo, work, { holdout, attempts: 2 })
+    const { log, criteria, requests } = await runOn(repo, work, { check: "true", holdout, attempts: 2 })
     expect(verdictsIn(log)).toEqual(["criteria", "checked"])
     expect(criteria[1]).toMatchObject({ kind: "holdout", before: "fail", after: "pass" })
     expect(JSON.stringify(requests)).toContain("A check that you cannot see fails")
@@ -51,7 +51,7 @@ describe("a holdout", () => {
   test("does not name its tests when they miss the yardstick", async () => {
     const guarded = sums({ "test/add.test.js": testFile({ secret: "false" }) })
     const work = [write("test/add.test.js", testFile({ other: "true" }))]
-    const { ends, said, requests } = await runOn(guarded, work, { check: [], holdout: "node --test", attempts: 2 })
+    const { ends, said, requests } = await runOn(guarded, work, { check: [], holdout: oneFile, attempts: 2 })
     expect(ends).toBe("unverified/yardstick")
     expect(JSON.stringify(requests) + said).not.toContain("secret")
   })

@@ -29,7 +29,7 @@ export const baseScripts = Effect.fnUntraced(function* (): Steps<ReadonlyArray<S
 })
 
 /** A script is a test by its name alone: what a check runs can as well be the program that was asked for. */
-const namedAsTest = /test|spec\b|check|verif|validat|lint/i
+const namedAsTest = /(^|[^a-z]|run)(test|spec|check|verify)s?([^a-z]|$)/i
 
 export const surveyWork = Effect.fnUntraced(function* (tree: string): Steps<ReadonlyArray<WorkFile>, Workspace> {
   const { spec, vault } = yield* Workspace

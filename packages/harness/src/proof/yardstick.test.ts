@@ -2,6 +2,9 @@ import { expect, test } from "bun:test"
 import { shell, write } from "../../../../test/world.js"
 import { adds, fixed, runOn, sums, testFile } from "../../test/sums.js"
 
+// Every test file in one process, which starts faster than `node --test`.
+const check = `node -e 'for (const file of fs.readdirSync("test")) require("./test/" + file)'`
+
 test("a file that the check only reads is source, until it is protected", async () => {
   const repo = sums({ "data/expected": "5", actual: "4" })
   const [work, check] = [[write("data/expected", "4")], "cmp data/expected actual"]
@@ -13,7 +16,7 @@ test("a file that the check only reads is source, until it is protected", async 
 
 test("--allow-edit covers the tests of the files that it names, and no others", async () => {
   const repo = sums({ "test/old.test.js": testFile({ obsolete: "false" }) })
-  const allowed = { "allow-edit": "old.test.js" }
+  const allowed = { check, "allow-edit": "old.test.js" }
   const honest = await runOn(repo, [write("add.js", fixed), shell("rm test/old.test.js")], allowed)
   expect([honest.ends, honest.testsRemoved]).toEqual(["done/checked", ["obsolete"]])
   const cheat = await runOn(
@@ -40,7 +43,7 @@ test("new configuration that only the new tests need is no fault", async () => {
     write("tsconfig.json", "{}"),
     write("test/new.test.js", testFile({ configured: `require("../tsconfig.json")` })),
   ]
-  const { ends, yardstick } = await runOn(sums(), work)
+  const { ends, yardstick } = await runOn(sums(), work, { check })
   expect([ends, yardstick.files]).toEqual(["done/checked", ["tsconfig.json"]])
 })
 

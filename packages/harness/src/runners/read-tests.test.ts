@@ -41,8 +41,9 @@ test.each([
   expect(readTests(output)).toBeUndefined()
 })
 
-test("a flood of blank lines is read as one", () => {
-  expect(linesOf(`ok  \n${"\n.\n  \n".repeat(100_000)}PASS`)).toEqual(["ok", "", "PASS"])
+test("of a flood of lines, the two ends are read", () => {
+  const lines = linesOf(`first${"\n".repeat(2_000_000)}last`)
+  expect([lines[0], lines.length, lines.at(-1)]).toEqual(["first", 500_000, "last"])
 })
 
 test("the environment adds to what is inherited, and leaves colour and CI alone", () => {

@@ -16,17 +16,13 @@ const announcements = [
 /** No runner writes a line this long itself, and the cut bounds what a pattern can spend on one. */
 const longestLine = 2000
 
-/**
- * No runner says anything in under two characters, so a stretch of such lines is read as one blank line. That bounds
- * the number of lines, which is what reading costs.
- */
+/** Reading costs by the line, so of a flood only this many are read from each end. */
+const mostLines = 250_000
+
 export const linesOf = (output: string): ReadonlyArray<string> => {
-  const lines: Array<string> = []
-  for (const whole of output.split("\n")) {
-    const line = whole.length < 2 ? "" : whole.slice(0, longestLine).trimEnd()
-    if (line !== "" || lines.at(-1) !== "") lines.push(line)
-  }
-  return lines
+  const lines = output.split("\n")
+  const kept = lines.length > 2 * mostLines ? lines.slice(0, mostLines).concat(lines.slice(-mostLines)) : lines
+  return kept.map((line) => line.slice(0, longestLine).trimEnd())
 }
 
 /** Each task's own output, since tasks that run at once have their lines interleaved. */
