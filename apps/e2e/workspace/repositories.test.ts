@@ -8,7 +8,7 @@ import { git, makeRepo, openMissions, scratchEnv, shell } from "../../../test/wo
 const withHistory = () => {
   const origin = makeRepo({ "app/a": "0", "docs/b": "0" })
   git(origin, "config", "uploadpack.allowFilter", "true")
-  git(writeFiles(origin, { "app/a": "1", "docs/b": "1" }), "commit", "--all", "--message=Second")
+  git(writeFiles(origin, { "app/a": "1", "docs/b": "2" }), "commit", "--all", "--message=Second")
   git(origin, "tag", "--annotate", "--message=One", "v1")
   return origin
 }
