@@ -43,10 +43,12 @@ const runMission = async (service, sandbox, random, mayKill, killed) => {
   let acknowledged = []
 
   while (mayKill()) {
-    // Some events on from where it stood, and then a little later. The commit is a small target, so it is aimed at.
-    const [target, delay] = [Math.max(acknowledged.length, 1) + random(1, 7), random(0, 120)]
-    const committing = (events) => events.length > acknowledged.length && events.at(-1).type === "mission.verdict"
-    await until(() => running.child.exitCode !== null || s.events().length >= target || committing(s.events()))
+    // Some events on, and then a little later. Checks start over, so now and then it must get far enough to finish them.
+    const target = Math.max(acknowledged.length, 1) + (random(0, 4) === 0 ? random(7, 20) : random(1, 7))
+    const delay = random(0, 120)
+    // The commit is a small target, so it is aimed at.
+    const isTime = ({ seq, type }) => seq >= target || (seq > acknowledged.length && type === "mission.verdict")
+    await until(() => running.child.exitCode !== null || s.events(acknowledged.length).some(isTime))
     await Bun.sleep(delay)
     running.child.kill("SIGKILL")
     await running.ended

@@ -5,7 +5,7 @@ import { serveModel } from "../../../packages/models/test/serve-model.js"
 import { cli, makeRepo, sandbox, scratchEnv, startCli } from "../../../test/world.js"
 
 export const until = async (holds) => {
-  while (!(await holds())) await Bun.sleep(5)
+  while (!(await holds())) await Bun.sleep(20)
 }
 
 /** A repository to mend, a home, and a model service on loopback that plays `script`, for the real CLI to use. */
@@ -16,11 +16,11 @@ export const station = (script, { service = "anthropic", env: more = {} } = {}) 
   const repo = makeRepo({ "a.txt": "broken\n" })
 
   /** The newest mission's events, read past Theseus. */
-  const events = () => {
+  const events = (after = 0) => {
     try {
       using db = new Database(join(env.THESEUS_HOME, "theseus.db"), { readonly: true })
       const newest = "SELECT id FROM missions ORDER BY number DESC LIMIT 1"
-      return db.query(`SELECT * FROM events WHERE mission_id = (${newest}) ORDER BY seq`).all()
+      return db.query(`SELECT * FROM events WHERE mission_id = (${newest}) AND seq > ? ORDER BY seq`).all(after)
     } catch {
       return []
     }
@@ -36,7 +36,6 @@ export const station = (script, { service = "anthropic", env: more = {} } = {}) 
     events,
     dispatchArgs,
     id: () => events()[0].mission_id,
-    reached: (type) => until(() => events().some((event) => event.type === type)),
     dispatch: (...flags) => startCli([...dispatchArgs(...flags), "--json"], env),
     start: (...args) => startCli([...args, "--json"], env),
     run: (...args) => cli([...args, "--json"], env),
