@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { offline } from "../../../packages/harness/test/sums.js"
 import { scratch, writeFiles } from "../../../test/scratch.js"
-import { git, makeRepo, openMissions, scratchEnv, shell, write } from "../../../test/world.js"
+import { git, makeRepo, openMissions, scratchEnv, shell, trust, write } from "../../../test/world.js"
 
 export interface Project {
   readonly files: Readonly<Record<string, string>>
@@ -37,6 +37,7 @@ const registrySettings = /^(npm_config_registry|GO(PROXY|SUMDB|NOSUMDB)|(PIP|UV)
 
 const newUser = () =>
   scratchEnv({
+    ...trust,
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => registrySettings.test(name))),
     PATH: `${join(import.meta.dir, "../node_modules/.bin")}:${dirname(process.execPath)}:${process.env.PATH}`,
     // Compiling Go's standard library takes longer than all the Go cases together.

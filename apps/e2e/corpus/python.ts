@@ -46,7 +46,7 @@ const editable: Project = {
 const greenEditable = { ...editable, files: { ...editable.files, "src/calc/__init__.py": fixed } }
 const underUv: Project = {
   check: ".venv/bin/pytest",
-  install: "python3 -m pip install --target ~/tools uv && uv sync",
+  install: "python3 -m pip install --ignore-installed --prefix ~/tools uv && uv sync",
   files: packaged,
 }
 const usingSix = "import six\n\ndef add(a, b):\n    return a + b if six.PY3 else None\n"
