@@ -11,14 +11,15 @@ export const hasSandbox = spawnSync("bwrap", "--unshare-all --ro-bind / / --proc
 /** The sandbox where there is one, so that the tests pass on any machine. */
 export const sandbox = hasSandbox ? "required" : "off"
 
-/** A scratch home and nothing of the caller's, but for what finds its toolchains and trusts its package registry. */
+/** What trusts this machine's package registries. Only for tests that install, since it slows every start of Node. */
+export const trust = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => /(CA_CERTS|CERT_FILE|CERT_DIR|CA_BUNDLE|PIP_CERT)$/.test(name)),
+)
+
+/** A scratch home and nothing of the caller's, but for what finds its toolchains. */
 export const scratchEnv = (more = {}) => {
   const HOME = scratch()
-  const trust = Object.entries(process.env).filter(([name]) =>
-    /(CA_CERTS|CERT_FILE|CERT_DIR|CA_BUNDLE|PIP_CERT)$/.test(name),
-  )
   return {
-    ...Object.fromEntries(trust),
     PATH: process.env.PATH,
     LANG: "C.UTF-8",
     BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(scratchRoot, "transpiled"),

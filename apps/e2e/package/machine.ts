@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { scratch } from "../../../test/scratch.js"
-import { git, makeRepo, scratchEnv } from "../../../test/world.js"
+import { git, makeRepo, scratchEnv, trust } from "../../../test/world.js"
 
 export const checkout = join(import.meta.dir, "../../..")
 
@@ -26,6 +26,7 @@ export const userWithout = (...programs) => {
     }
   }
   return scratchEnv({
+    ...trust,
     PATH,
     TMPDIR: scratch(),
     npm_config_update_notifier: "false",
