@@ -76,6 +76,17 @@ test("extra fields on the message and its calls go back, with streamed details j
   })
 })
 
+test("bounds too large for a server's grammar are left out of a tool's schema", () => {
+  const schema = (bound: object) => ({
+    type: "object",
+    properties: { maxLength: { type: "array", maxItems: 5, items: { type: "string", minLength: 1, ...bound } } },
+  })
+  const tools = [{ name: "ask", description: "", inputSchema: schema({ maxLength: 10_000 }) }]
+  expect(compatRequest({ system: "", tools, messages: [] }, { model: "m" }).tools).toEqual([
+    { type: "function", function: { name: "ask", description: "", parameters: schema({}) } },
+  ])
+})
+
 test("sends no authorization when there is no key", async () => {
   using server = serveModel("compat", () => ({ text: "Hi" }), { key: "" })
   await caller(server).reply()

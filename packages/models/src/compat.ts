@@ -46,7 +46,7 @@ export const compatRequest = (
   ...(tools.length > 0 && {
     tools: tools.map((tool) => ({
       type: "function",
-      function: { name: tool.name, description: tool.description, parameters: parametersOf(tool) },
+      function: { name: tool.name, description: tool.description, parameters: withoutLargeBounds(parametersOf(tool)) },
     })),
   }),
   messages: [
@@ -59,6 +59,12 @@ export const compatRequest = (
     }),
   ],
 })
+
+/** llama.cpp unrolls a bound into its grammar, and drops the whole grammar if one is large. The tool still checks it. */
+const withoutLargeBounds = <Parameters>(schema: Parameters): Parameters =>
+  JSON.parse(JSON.stringify(schema), (keyword, value) =>
+    /^(min|max)(Length|Items)$/.test(keyword) && value >= 1000 ? undefined : value,
+  )
 
 const assistantMessage = (parts: ReadonlyArray<Part<ToolCall>>): ChatMessage => {
   const message: OpenAI.ChatCompletionAssistantMessageParam = { role: "assistant", content: null }
