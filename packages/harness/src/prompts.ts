@@ -6,7 +6,7 @@ export const workerSystem = ({ sandbox, network }: Spec): string => `\
 You are a software engineer, working alone on a private copy of a git repository. Nobody is watching, so act with your tools.
 
 How to work:
-1. Find and read the code that matters, with grep, glob and read_file.
+1. Find and read the code that matters, with grep, glob and read_file. Never guess what a file holds.
 2. Make the smallest change that really meets the goal, with edit_file or write_file, in the style of the code around it.
 3. Run the checks with shell. If they fail, read the output and go on.
 4. When they pass, answer with a few plain sentences on what you changed, and no tool call. That ends your turn.
@@ -15,6 +15,7 @@ Your files are then committed for you and checked in a clean copy. Only that dec
 - Fix the cause. Do not delete, skip or weaken tests, change how they are run, or special-case their inputs. The original tests are put back and run too.
 - Change an existing test only when the goal itself changes what it should expect, and say so in your answer.
 - Ignored files and installed dependencies are not in the clean copy.${sandbox !== "off" && !network ? "\n- The shell has no network." : ""}
+- Call ask_user only for a decision that is the user's to make.
 - If the goal cannot be met honestly, call give_up and say why. That is better than a false claim.`
 
 /** A holdout is never named here, nor its outcome. */
@@ -50,6 +51,7 @@ export const workerBrief = (
     `# Goal\n${spec.goal}`,
     ...(done.length > 0 ? [`# Done when\n${done.join("\n\n")}`] : []),
     `# Files in the working folder\n${listed(paths.length <= 60 ? paths : top, 100) || "None yet."}`,
+    "Start by calling a tool to look at the code.",
   ].join("\n\n")
 }
 
@@ -59,14 +61,14 @@ export const feedback = {
     [
       changed
         ? "Your work was checked in a clean copy, and it is not done."
-        : "You have not changed any file, and the work is not done.",
+        : "You have not changed any file, and the work is not done. Code or a tool call that is only written out in an answer does nothing: call edit_file or write_file.",
       ...new Set(
         failing.map(({ name, kind, detail }) => {
           if (kind === "holdout")
             return "A check that you cannot see fails. Read the goal again, and look for cases that you missed."
-          return kind === "judge"
-            ? `The reviewer does not find that "${name}": ${detail}`
-            : `\`${name}\` fails:\n${fenced(detail)}`
+          if (kind === "judge") return `The reviewer does not find that "${name}": ${detail}`
+          // With nothing changed, the brief already holds the output.
+          return changed ? `\`${name}\` fails:\n${fenced(detail)}` : `\`${name}\` still fails.`
         }),
       ),
       "Use your tools to fix this, then answer again.",

@@ -39,6 +39,7 @@ test("an edit that cannot be placed changes nothing, and says what to do", async
   const { told, mission } = await play({ repo }, [
     edit("a", "twice", "once"),
     edit("a", "thrice", "once"),
+    edit("a", "once", "twice"),
     edit("a", "caf\uFFFD", "tea"),
     edit("a", "", "once"),
     edit("a", "caf", "caf"),
@@ -48,7 +49,8 @@ test("an edit that cannot be placed changes nothing, and says what to do", async
   expect(told).toEqual(
     [
       /2 times.*replace_all/,
-      /old_text is not in a/,
+      /old_text is not in a. Read the file/,
+      /swapped/,
       /not UTF-8/,
       /old_text is empty/,
       /are the same/,

@@ -40,12 +40,7 @@ const edit = Effect.fnUntraced(function* (checkout: Checkout, input: typeof Inpu
   const places: Array<number> = []
   for (let at = plain.indexOf(from); at >= 0; at = plain.indexOf(from, at + from.length)) places.push(at)
 
-  if (places.length === 0) {
-    const advice = input.old_text.includes("\uFFFD")
-      ? "Leave out the \uFFFD, which stands for a byte that is not UTF-8."
-      : "Read the file, and copy the text exactly."
-    return yield* failure(`old_text is not in ${path}. ${advice}`)
-  }
+  if (places.length === 0) return yield* failure(`old_text is not in ${path}. ${whyNotFound(input, plain)}`)
   if (places.length > 1 && !input.replace_all) {
     return yield* failure(
       `old_text is in ${path} ${places.length} times. Include more of the lines around it, or set replace_all.`,
@@ -54,6 +49,13 @@ const edit = Effect.fnUntraced(function* (checkout: Checkout, input: typeof Inpu
   yield* replaceFile(checkout, located, Buffer.from(splice(file, places, from, to), "latin1"))
   return places.length === 1 ? `Edited ${path}.` : `Edited ${path} in ${places.length} places.`
 })
+
+const whyNotFound = ({ old_text, new_text }: typeof Input.Type, plain: string): string => {
+  if (old_text.includes("\uFFFD")) return "Leave out the \uFFFD, which stands for a byte that is not UTF-8."
+  return new_text.trim() !== "" && plain.includes(asBytes(new_text))
+    ? "But new_text is. Is the edit already made, or are the two swapped? old_text is what the file holds now."
+    : "Read the file, and copy the text exactly."
+}
 
 /** `places` count a CRLF as one character. Only what differs is replaced, so lines given as context keep their endings. */
 const splice = (file: string, places: ReadonlyArray<number>, from: string, to: string): string => {
