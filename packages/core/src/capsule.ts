@@ -14,11 +14,18 @@ export interface Capsule {
   putArtifact(missionId: string, content: Uint8Array): Effect.Effect<string, CapsuleError>
   getArtifact(missionId: string, id: string): Effect.Effect<Uint8Array, CapsuleError>
   /** The ids of the missions that have events, newest first. */
-  list(prefix?: string): Effect.Effect<ReadonlyArray<string>, CapsuleError>
+  list(query?: CapsuleQuery): Effect.Effect<ReadonlyArray<string>, CapsuleError>
   isOwned(missionId: string): Effect.Effect<boolean, CapsuleError>
 }
 
 export const Capsule: Context.Service<Capsule, Capsule> = Context.Service("theseus/Capsule")
+
+export interface CapsuleQuery {
+  readonly prefix?: string | undefined
+  /** Only missions older than the one with this id. */
+  readonly before?: string | undefined
+  readonly limit?: number | undefined
+}
 
 export interface Owner {
   readonly missionId: string
@@ -52,7 +59,7 @@ export interface CapsuleDef extends Pick<Capsule, "isOwned"> {
   /** One synced transaction. Stores each write whose epoch is current, and says for each whether it was. */
   commit(writes: ReadonlyArray<CapsuleWrite>): Effect.Effect<ReadonlyArray<boolean>, CapsuleError>
   read(missionId: string, after: number): Effect.Effect<ReadonlyArray<StoredEvent>, CapsuleError>
-  list(prefix: string): Effect.Effect<ReadonlyArray<string>, CapsuleError>
+  list(query: CapsuleQuery): Effect.Effect<ReadonlyArray<string>, CapsuleError>
   putArtifact(missionId: string, id: string, content: Uint8Array): Effect.Effect<void, CapsuleError>
   getArtifact(missionId: string, id: string): Effect.Effect<Uint8Array | undefined, CapsuleError>
 }
@@ -132,7 +139,7 @@ export const defineCapsule = Effect.fnUntraced(function* (
       if (content && (yield* sha256(content)) === id) return content
       return yield* new CapsuleCorrupt({ message: `Artifact ${id} of mission ${missionId} is missing or altered.` })
     }),
-    list: (prefix = "") => backend.list(prefix),
+    list: (query = {}) => backend.list(query),
     isOwned: (missionId) => backend.isOwned(missionId),
   }
 })

@@ -1,6 +1,6 @@
 export { addUsage, type Budget, type BudgetDef, defineBudget, type Usage } from "./budget.js"
 export * from "./capsule.js"
-export type { Command, Decision, Envelope } from "./commands.js"
+export { Command, type Decision, type Envelope } from "./commands.js"
 export { createTheseus, type Theseus } from "./create-theseus.js"
 export {
   type AnswerOf,

@@ -30,10 +30,15 @@ const memoryCapsule = (): CapsuleDef => {
         }),
       ),
     read: (missionId, after) => Effect.sync(() => missions.get(missionId)?.events.slice(after) ?? []),
-    list: (prefix) =>
-      Effect.sync(() =>
-        [...missions].flatMap(([id, { events }]) => (id.startsWith(prefix) && events.length > 0 ? [id] : [])).reverse(),
-      ),
+    list: ({ prefix = "", before, limit }) =>
+      Effect.sync(() => {
+        const ids = [...missions.keys()]
+        const older = before === undefined ? ids : ids.slice(0, Math.max(0, ids.indexOf(before)))
+        return older
+          .filter((id) => id.startsWith(prefix) && missions.get(id)?.events.length)
+          .reverse()
+          .slice(0, limit)
+      }),
     isOwned: (missionId) => Effect.sync(() => missions.get(missionId)?.owned ?? false),
     putArtifact: (missionId, id, content) =>
       Effect.sync(() => void artifacts.set(`${id}/${missionId}`, Uint8Array.from(content))),

@@ -2,7 +2,8 @@ import { Effect, type Schema } from "effect"
 import type { Usage } from "./budget.js"
 import { Capsule, type CapsuleError } from "./capsule.js"
 import type { EventData } from "./events.js"
-import { cancelled, foldMission, type MissionState, paused } from "./internal/mission-state.js"
+import { currentState } from "./internal/current-state.js"
+import { cancelled, type MissionState, paused } from "./internal/mission-state.js"
 import type { CriterionResult, Evidence, Reason, Verdict } from "./verdict.js"
 
 /** `interrupted` is a mission that is not over and has lost its owner. */
@@ -17,7 +18,7 @@ export interface MissionResult {
   readonly reason: Reason | null
   /** While it waits for an approval or an answer: the subject that binds a decision to just that. */
   readonly subject: string | null
-  /** While it waits for a quota: when that resets. */
+  /** While it waits for nothing but time, as for a quota or once a decision is in: from when it can go on. */
   readonly resumesAt: string | null
   /** The agent's own last words. They are a claim, and no part of the verdict. */
   readonly summary: string
@@ -39,10 +40,11 @@ export const readMission = Effect.fnUntraced(function* (
   id: string,
 ): Effect.fn.Return<MissionResult | undefined, CapsuleError, Capsule> {
   const capsule = yield* Capsule
-  // In this order, a mission that closes in between is not taken for an interrupted one.
+  const known = yield* currentState(capsule, id)
+  if (!known.opening || known.close) return known.opening && resultOf(known, false)
+  // Read again after looking, so that a mission that closes in between is not taken for an interrupted one.
   const owned = yield* capsule.isOwned(id)
-  const state = foldMission(yield* capsule.read(id))
-  return state.opening && resultOf(state, owned)
+  return resultOf(yield* currentState(capsule, id), owned)
 })
 
 export const resultOf = (state: MissionState, owned: boolean): MissionResult => ({
@@ -75,7 +77,7 @@ const standing = (state: MissionState, owned: boolean): Standing => {
   if (state.close) return { ...open(state.close.status, state.close.reason), evidence: state.close.evidence }
   if (owned && !state.waiting) return open("running")
   if (state.cancelled && !state.verdict) return open("cancelled", cancelled)
+  if (state.paused && state.waiting?.subject === undefined) return open("waiting", paused)
   if (state.waiting) return open("waiting", state.waiting)
-  if (state.paused) return open("waiting", paused)
   return open(state.lastActive === undefined ? "queued" : "interrupted")
 }

@@ -2,6 +2,7 @@ import { Context, type Duration, Effect, Queue, Schema, Stream } from "effect"
 import { Capsule, type CapsuleError } from "./capsule.js"
 import { Command, type Envelope, isDecision } from "./commands.js"
 import type { CapsuleEvent } from "./events.js"
+import { currentState } from "./internal/current-state.js"
 import { recordUnowned } from "./internal/inbox.js"
 import { advance, foldMission, objection } from "./internal/mission-state.js"
 
@@ -89,7 +90,7 @@ export const defineRuntimeBus = Effect.fnUntraced(function* (
 
   const send = Effect.fnUntraced(function* (missionId: string, given: Command) {
     const command = yield* Effect.mapError(decodeCommand(given), ({ message }) => refused(message))
-    const state = foldMission(yield* capsule.read(missionId))
+    const state = yield* currentState(capsule, missionId)
     if (!state.opening) return yield* refused(`There is no mission ${missionId}.`)
     const problem = objection(state, command)
     if (problem) return yield* refused(`Mission ${missionId} ${problem}`)

@@ -1,7 +1,9 @@
+import { join } from "node:path"
 import { Effect } from "effect"
-import { Capsule, type CapsuleError, readMission } from "theseus-missions"
+import { Capsule, type CapsuleError, readMission, type Status } from "theseus-missions"
 import { type MissionsError, refuse } from "./machine.js"
 import { asStored, isOver, type StoredMission } from "./mission-view.js"
+import { isWithin } from "./paths.js"
 import type { Baseline } from "./proof/baseline.js"
 import { decodeBaseline } from "./repository-mission.js"
 import { listed } from "./text.js"
@@ -9,7 +11,7 @@ import { listed } from "./text.js"
 type Reading<A> = Effect.fn.Return<A, MissionsError | CapsuleError, Capsule>
 
 export const findId = Effect.fnUntraced(function* (prefix: string): Reading<string> {
-  const ids = prefix === "" ? [] : yield* (yield* Capsule).list(prefix)
+  const ids = prefix === "" ? [] : yield* (yield* Capsule).list({ prefix, limit: 100 })
   const [id = "", ...others] = ids.includes(prefix) ? [prefix] : ids
   if (id === "") return yield* refuse("not-found", `There is no mission "${prefix}". Run \`theseus list\` to see them.`)
   if (others.length > 0)
@@ -29,9 +31,33 @@ export const findEnded = Effect.fnUntraced(function* (prefix: string): Reading<S
     : yield* refuse("state", `Mission ${mission.id} has not ended: it is ${mission.status}.`)
 })
 
-export const allMissions = Effect.fnUntraced(function* (): Reading<ReadonlyArray<StoredMission>> {
-  const results = yield* Effect.forEach(yield* (yield* Capsule).list(), readMission)
-  return results.flatMap((result) => asStored(result) ?? [])
+export interface MissionQuery {
+  /** An absolute path: only the missions in this folder, or below it. */
+  readonly repo?: string | undefined
+  readonly status?: Status | undefined
+  /** Only missions older than the one with this id. */
+  readonly before?: string | undefined
+  readonly limit?: number | undefined
+}
+
+export const listMissions = Effect.fnUntraced(function* (
+  query: MissionQuery = {},
+): Reading<ReadonlyArray<StoredMission>> {
+  const { repo, status, limit = Number.POSITIVE_INFINITY } = query
+  const capsule = yield* Capsule
+  const wanted = ({ spec, status: actual }: StoredMission) =>
+    actual === (status ?? actual) && isWithin(repo ?? "", join(spec.root, spec.folder))
+  const found: Array<StoredMission> = []
+  let before = query.before === undefined ? undefined : yield* findId(query.before)
+  do {
+    const ids: ReadonlyArray<string> = yield* capsule.list({ before, limit: Math.min(limit, 200) })
+    for (const result of yield* Effect.forEach(ids, readMission)) {
+      const mission = asStored(result)
+      if (mission && wanted(mission)) found.push(mission)
+    }
+    before = ids.at(-1)
+  } while (before !== undefined && found.length < limit)
+  return found.slice(0, limit)
 })
 
 /** Nothing for a mission that ended before it had one. */

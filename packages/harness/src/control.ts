@@ -1,11 +1,13 @@
-import { Clock, Effect, type Layer, Schedule, type Scope } from "effect"
+import { Clock, Effect, identity, type Layer, Schedule, type Scope } from "effect"
 import {
   type Capsule,
   type CapsuleError,
   type Command,
+  DispatchStopped,
   LLMProvider,
   type MissionMismatch,
   ModelRejected,
+  type Reason,
   RuntimeBus,
   type RuntimeBusRefused,
   runMission,
@@ -15,7 +17,7 @@ import { chooseModel } from "./choose-model.js"
 import { refuse, type System, type SystemError } from "./machine.js"
 import { isOver, type MissionView, type StoredMission, viewOf } from "./mission-view.js"
 import { tellUser } from "./on-finish.js"
-import { repositoryMission } from "./repository-mission.js"
+import { type RepositoryMission, repositoryMission } from "./repository-mission.js"
 import { ensureReopenable } from "./workspace/reopen.js"
 import { asOwnerOf, missionFolder, openWorkspace } from "./workspace/workspace.js"
 
@@ -37,7 +39,21 @@ export const runStored = Effect.fnUntraced(function* (prefix: string, model: Mod
   )
 })
 
-const takeUp = Effect.fnUntraced(function* ({ id, spec }: StoredMission, provider: LLMProvider): Controlling {
+export const abandon = Effect.fnUntraced(function* (prefix: string, reason: Reason): Controlling {
+  const stop = () => new DispatchStopped(reason)
+  return yield* takeUp(yield* findMission(prefix), noModel, (mission) => ({
+    ...mission,
+    open: stop,
+    verify: stop,
+    dispatch: { ...mission.dispatch, run: stop },
+  }))
+})
+
+const takeUp = Effect.fnUntraced(function* (
+  { id, spec }: StoredMission,
+  provider: LLMProvider,
+  alter: (mission: RepositoryMission) => RepositoryMission = identity,
+): Controlling {
   const workspace = yield* openWorkspace(yield* missionFolder(id), spec)
   // `runMission` also returns for a mission that another process has just finished, and that one tells the user.
   let started = false
@@ -46,7 +62,7 @@ const takeUp = Effect.fnUntraced(function* ({ id, spec }: StoredMission, provide
       started = true
       return mission.start()
     }
-    return runMission({ ...mission, start }, { id })
+    return runMission({ ...alter(mission), start }, { id })
   }).pipe(
     Effect.provideService(LLMProvider, provider),
     asOwnerOf(workspace),
@@ -61,7 +77,7 @@ const takeUp = Effect.fnUntraced(function* ({ id, spec }: StoredMission, provide
   return mission
 })
 
-/** Closing a cancelled mission asks no model, so it must not need a key. */
+/** Closing a mission asks no model, so it must not need a key. */
 const noModel: LLMProvider = {
   model: "none",
   priced: false,

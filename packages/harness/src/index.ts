@@ -1,6 +1,7 @@
+export type { MissionQuery } from "./archive.js"
 export { MissionsError } from "./machine.js"
 export { isOver, type MissionView } from "./mission-view.js"
-export { Missions, type Watched } from "./missions.js"
+export { type CreateOptions, Missions, type Watched } from "./missions.js"
 export { type MissionsOptions, missionsLayer } from "./missions-layer.js"
 export { type MissionOption, type MissionRequest, missionOptions } from "./options.js"
 export type { Forecast } from "./proof/forecast.js"

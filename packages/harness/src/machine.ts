@@ -9,7 +9,7 @@ export class Machine extends Context.Service<Machine, { readonly home: string; r
 ) {}
 
 export class MissionsError extends Schema.TaggedError<MissionsError>()("MissionsError", {
-  /** An open set: `usage`, `config`, `repository`, `model`, `sandbox`, `not-found`, `state`, `store`, `git`, `system`, `interrupted`. */
+  /** An open set: `usage`, `config`, `repository`, `model`, `sandbox`, `not-found`, `forbidden`, `state`, `store`, `git`, `system`, `interrupted`. */
   kind: Schema.String,
   message: Schema.String,
 }) {}

@@ -2,16 +2,16 @@ import { homedir } from "node:os"
 import { join, resolve } from "node:path"
 import * as BunServices from "@effect/platform-bun/BunServices"
 import { Effect, FileSystem, Layer, Predicate, Record, type Scope, Stream } from "effect"
-import { Capsule, type LLMProvider, newMissionId, queueMission, RuntimeBus } from "theseus-missions"
+import { Capsule, type LLMProvider, newMissionId, queueMission, RuntimeBus, readMission } from "theseus-missions"
 import { sqlite } from "theseus-missions/store"
-import { allMissions, baselineOf, findEnded, findId, findMission } from "./archive.js"
+import { baselineOf, findEnded, findId, findMission, listMissions } from "./archive.js"
 import { chooseModel } from "./choose-model.js"
-import { runStored, sendCommand, settled } from "./control.js"
-import { Machine, MissionsError, refuse, type System } from "./machine.js"
+import { abandon, runStored, sendCommand, settled } from "./control.js"
+import { Machine, MissionsError, refuse, type System, type Task } from "./machine.js"
 import { viewOf } from "./mission-view.js"
-import { Missions, type Watched } from "./missions.js"
-import type { MissionRequest } from "./options.js"
-import { gatherRequest, makePlan } from "./plan.js"
+import { type CreateOptions, Missions, type Watched } from "./missions.js"
+import { encodeOptions, type MissionRequest } from "./options.js"
+import { gatherRequest, makePlan, type Request, userDefaults } from "./plan.js"
 import { forecast } from "./proof/forecast.js"
 import { Recorder } from "./proof/recorder.js"
 import { termsOf } from "./repository-mission.js"
@@ -64,21 +64,22 @@ const make = Effect.fnUntraced(function* (
     onMachine(Effect.flatMap(store, (services) => Effect.provide(work, services)))
   const show = (id: string) => Effect.map(findMission(id), viewOf)
 
-  const create = Effect.fnUntraced(function* (asked: MissionRequest) {
-    const request = yield* gatherRequest(asked)
-    if (request.goal === undefined)
-      return yield* refuse(
-        "usage",
-        'There is no goal. Give one, as in `theseus dispatch "GOAL"`, or a --file that has one.',
-      )
+  const create = Effect.fnUntraced(function* (
+    asked: MissionRequest,
+    { id = newMissionId(), caller }: CreateOptions = {},
+  ) {
+    if (!/^[a-z\d-]{1,64}$/i.test(id)) return yield* refuse("usage", "An id is 1 to 64 letters, digits and dashes.")
+    const request = yield* withGoal(gatherRequest(asked, caller))
     const { model, priced } = yield* chooseModel(request.model, options.model)
     if (request["max-cost"] !== undefined && !priced) {
       return yield* refuse("usage", `The price of ${model} is unknown, so --max-cost cannot hold. Use --max-tokens.`)
     }
     const plan = yield* makePlan(request, model)
-    const id = newMissionId()
     const directory = yield* missionFolder(id)
+    if (yield* withStore(readMission(id))) return yield* refuse("state", `Mission ${id} exists.`)
     const queue = Effect.gen(function* () {
+      // A process that was killed while it created this id may have left half a base.
+      yield* removeTree(directory)
       const base = yield* takeBase(plan.root, vaultPath(directory))
       yield* queueMission(termsOf({ ...plan, ...base, kind: "repository" }), id)
     })
@@ -127,13 +128,22 @@ const make = Effect.fnUntraced(function* (
     return yield* Effect.provideService(forecast, Workspace, workspace)
   })
 
+  const resolveRequest = Effect.fnUntraced(function* (asked: MissionRequest) {
+    const { repository, ...request } = yield* withGoal(gatherRequest(asked))
+    return encodeOptions({ ...request, repo: join(repository.root, repository.folder) })
+  }, onMachine)
+
   return {
+    home,
+    config: onMachine(userDefaults),
     create,
+    resolve: resolveRequest,
     run,
+    abandon: (id, reason) => withStore(abandon(id, reason)),
     dispatch: (request) => Effect.flatMap(create(request), ({ id }) => run(id)),
     dryRun: (request, watched) => onMachine(watch(dryRun(request), watched)),
     show: (id) => withStore(show(id)),
-    list: withStore(Effect.map(allMissions(), (missions) => missions.map(viewOf))),
+    list: (query) => withStore(Effect.map(listMissions(query), (missions) => missions.map(viewOf))),
     log: (id, after) => withStore(log(id, after)),
     events: (prefix, after) =>
       withStore(Effect.zipWith(findId(prefix), RuntimeBus, (id, bus) => bus.events(id, after))).pipe(
@@ -149,9 +159,16 @@ const make = Effect.fnUntraced(function* (
     apply: (id, watched) => withStore(watch(apply(id, watched?.force ?? false), watched)),
     discard: (id, { force = false } = {}) =>
       withStore(Effect.flatMap(findEnded(id), (mission) => discardMission(mission, force))),
-    gc: withStore(Effect.flatMap(allMissions(), collectGarbage)),
+    gc: withStore(Effect.flatMap(listMissions(), collectGarbage)),
   }
 })
+
+const withGoal = (request: Task<Request>) =>
+  Effect.filterOrFail(
+    request,
+    ({ goal }) => goal !== undefined,
+    () => refuse("usage", 'There is no goal. Give one, as in `theseus dispatch "GOAL"`, or a --file that has one.'),
+  )
 
 const watch = <A, E, R>(work: Effect.Effect<A, E, R>, { onEvent }: Watched = {}) =>
   Effect.provideService(work, Recorder, {

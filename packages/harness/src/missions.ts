@@ -1,8 +1,10 @@
 import { Context, type Effect, type Stream } from "effect"
-import type { BusEvent, CapsuleEvent, Command, EventDraft } from "theseus-missions"
+import type { BusEvent, CapsuleEvent, Command, EventDraft, Reason } from "theseus-missions"
+import type { MissionQuery } from "./archive.js"
 import type { MissionsError } from "./machine.js"
 import type { MissionView } from "./mission-view.js"
-import type { MissionRequest } from "./options.js"
+import type { Caller } from "./narrow.js"
+import type { MissionRequest, Options } from "./options.js"
 import type { Forecast } from "./proof/forecast.js"
 import type { Application } from "./review/apply.js"
 import type { Cleanup } from "./review/cleanup.js"
@@ -15,12 +17,27 @@ export interface Watched {
   readonly onEvent?: (event: EventDraft) => Effect.Effect<void>
 }
 
+export interface CreateOptions {
+  /** Of letters, digits and dashes, and not yet taken. */
+  readonly id?: string | undefined
+  /** A model may narrow what the user and the repository have configured, and never widen it. */
+  readonly caller?: Caller | undefined
+}
+
 /** Missions on repositories: the one service behind every front end. An id may be a unique prefix. */
 export interface Missions {
+  /** THESEUS_HOME, as an absolute path. */
+  readonly home: string
+  /** The user's `config.yaml`, as it is now. */
+  readonly config: Answer<Options>
   /** Checks the request, takes the base, and leaves the mission `queued`. A bad request creates nothing. */
-  create(request: MissionRequest): Answer<MissionView>
+  create(request: MissionRequest, options?: CreateOptions): Answer<MissionView>
+  /** The request with its file, this folder and the configuration worked in, so that it means the same anywhere. */
+  resolve(request: MissionRequest): Answer<MissionRequest>
   /** Runs a mission from wherever it stands, until it ends or must wait. One with a live owner comes back `running`. */
   run(id: string): Answer<MissionView>
+  /** Ends a mission that cannot be run as `failed`, with its work so far committed. It asks no model. */
+  abandon(id: string, reason: Reason): Answer<MissionView>
   /** `create`, then `run`. */
   dispatch(request: MissionRequest): Answer<MissionView>
   /** Setup and the before-checks, with no model and no mission. */
@@ -28,7 +45,7 @@ export interface Missions {
 
   show(id: string): Answer<MissionView>
   /** Newest first. */
-  readonly list: Answer<ReadonlyArray<MissionView>>
+  list(query?: MissionQuery): Answer<ReadonlyArray<MissionView>>
   log(id: string, after?: number): Answer<ReadonlyArray<CapsuleEvent>>
   /** The log and then what follows it, with live text, until the mission closes. */
   events(id: string, after?: number): Stream.Stream<BusEvent, MissionsError>

@@ -79,8 +79,14 @@ export const missionOptions = {
   "context-tokens": count("N", "Keep each prompt within this (default: the model's window, if known)"),
 } as const
 
-/** Only the user's own configuration may name a command that runs outside the sandbox. */
-const allOptions = { ...missionOptions, "on-finish": text("CMD", "Runs when a mission ends or waits") } as const
+/** For the user's own configuration alone: these are about the machine, and `on-finish` runs outside the sandbox. */
+const userOptions = {
+  "on-finish": text("CMD", "Runs when a mission ends or waits"),
+  parallel: count("N", "How many missions the daemon runs at once (default: 4)"),
+  backlog: count("N", "How many more it queues (default: 100)"),
+} as const
+
+const allOptions = { ...missionOptions, ...userOptions } as const
 
 type Schemas = { [K in keyof typeof allOptions]: (typeof allOptions)[K]["schema"] }
 
@@ -94,6 +100,20 @@ export type MissionRequest = { readonly [K in keyof typeof missionOptions]?: Sch
 }
 
 export const optionKeys: ReadonlyArray<OptionKey> = Object.keys(missionOptions) as Array<OptionKey>
+
+export const userKeys: ReadonlyArray<OptionKey> = (Object.keys(allOptions) as Array<OptionKey>).filter(
+  (key) => key !== "goal",
+)
+
+/** The request that would decode to these options. */
+export const encodeOptions = (options: Options): MissionRequest =>
+  Object.fromEntries(
+    optionKeys.flatMap((key) => {
+      const { schema, form }: MissionOption = allOptions[key]
+      const value = options[key]
+      return value === undefined ? [] : [[key, form === "many" ? value : Schema.encodeUnknownSync(schema)(value)]]
+    }),
+  )
 
 /** `file` is where the keys were written, or nothing for flags. A key with no value counts as not given. */
 export const decodeOptions = Effect.fnUntraced(function* (

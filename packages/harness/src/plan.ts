@@ -5,9 +5,10 @@ import { defineBudget } from "theseus-missions"
 import { languages } from "./languages/index.js"
 import type { Files } from "./languages/language.js"
 import { shellSteps } from "./languages/shell.js"
-import { Machine, type Steps, type Task } from "./machine.js"
+import { Machine, refuse, type Steps, type Task } from "./machine.js"
+import { type Caller, defaultLimits, narrow } from "./narrow.js"
 import { readConfig, readMissionFile, resolvePath } from "./option-files.js"
-import { decodeOptions, type MissionRequest, type Options, optionKeys } from "./options.js"
+import { decodeOptions, type MissionRequest, type Options, userKeys } from "./options.js"
 import { isWithin } from "./paths.js"
 import { findSandbox } from "./sandbox/sandboxes.js"
 import { unconfined } from "./sandbox/unconfined.js"
@@ -18,8 +19,7 @@ import { findRepository, type Repository, sortIgnored, surveyRepository } from "
 const repositoryKeys = ["check", "setup", "copy", "protect", "known-failing"] as const
 
 export const userDefaults: Task<Options> = Effect.gen(function* () {
-  const keys = [...optionKeys.filter((key) => key !== "goal"), "on-finish" as const]
-  return (yield* readConfig(join((yield* Machine).home, "config.yaml"), keys)) ?? {}
+  return (yield* readConfig(join((yield* Machine).home, "config.yaml"), userKeys)) ?? {}
 })
 
 export interface Request extends Options {
@@ -27,7 +27,10 @@ export interface Request extends Options {
 }
 
 /** Flags beat the mission file, which beats the repository, which beats the user's defaults. */
-export const gatherRequest = Effect.fnUntraced(function* ({ file, ...flags }: MissionRequest): Steps<Request> {
+export const gatherRequest = Effect.fnUntraced(function* (
+  { file, ...flags }: MissionRequest,
+  caller: Caller = "person",
+): Steps<Request> {
   const { env } = yield* Machine
   const asked = {
     ...(file === undefined ? {} : yield* readMissionFile(resolve(file))),
@@ -37,7 +40,14 @@ export const gatherRequest = Effect.fnUntraced(function* ({ file, ...flags }: Mi
 
   const repository = yield* findRepository(yield* resolvePath(".", asked.repo ?? defaults.repo ?? "."))
   const model = env.THESEUS_MODEL?.trim()
-  return { ...defaults, ...(model && { model }), ...(yield* repositoryConfig(repository)), ...asked, repository }
+  const standing = { ...defaults, ...(model && { model }), ...(yield* repositoryConfig(repository)) }
+  if (caller === "person") return { ...standing, ...asked, repository }
+
+  // A holdout's run is shown the files that it names, and its output goes back to the caller.
+  const outside = yield* Effect.forEach(asked.holdout ?? [], (command) => filesOutside(repository, command))
+  if (outside.flat().length > 0)
+    return yield* refuse("forbidden", "Only the user can give a holdout that names files outside the repository.")
+  return { ...(yield* narrow(standing, asked)), repository }
 })
 
 /** The mission's folder has the say, or else the root. A repository of dotfiles may hold the user's own defaults. */
@@ -77,14 +87,14 @@ export const makePlan = Effect.fnUntraced(function* (request: Request, model: st
     network: request.network ?? false,
     askBefore: request["ask-before"] ?? [],
     contextTokens: request["context-tokens"] ?? null,
-    attempts: request.attempts ?? 3,
+    attempts: request.attempts ?? defaultLimits.attempts,
     budget: defineBudget({
       steps: request["max-steps"],
       tokens: request["max-tokens"],
       time: request.timeout,
       costUsd: request["max-cost"],
     }),
-    checkTimeoutMillis: request["check-timeout"] ?? 600_000,
+    checkTimeoutMillis: request["check-timeout"] ?? defaultLimits["check-timeout"],
   }
 })
 

@@ -2,7 +2,7 @@ import { Effect } from "effect"
 import type { Capsule, CapsuleError } from "../capsule.js"
 import { draft } from "../events.js"
 import type { RuntimeBus } from "../runtime-bus.js"
-import { foldMission } from "./mission-state.js"
+import { currentState } from "./current-state.js"
 
 /**
  * Records the commands after `after`, unless the mission has an owner. A sender calls this once it has enqueued, and
@@ -17,7 +17,7 @@ export const recordUnowned = Effect.fnUntraced(
   ): Effect.fn.Return<void, CapsuleError> {
     const record = Effect.gen(function* () {
       const owner = yield* capsule.claim(missionId)
-      const { lastCommand } = foldMission(yield* capsule.read(missionId))
+      const { lastCommand } = yield* currentState(capsule, missionId)
       const envelopes = yield* bus.inbox(missionId, lastCommand)
       const drafts = envelopes.map((envelope) => draft("mission.command", envelope))
       yield* capsule.append(owner, drafts)

@@ -32,7 +32,11 @@ export const paused: Reason = { kind: "paused", message: "A person paused the mi
 
 export const cancelled: Reason = { kind: "cancelled", message: "A person cancelled the mission." }
 
-const decided: Reason = { kind: "paused", message: "The decision is recorded. The mission goes on when it is resumed." }
+const ready = (until: string): EventData["mission.wait"] => ({
+  kind: "paused",
+  message: "It waits for nothing more, and goes on when it is resumed.",
+  until,
+})
 
 const empty: MissionState = {
   seq: 0,
@@ -81,7 +85,10 @@ const change = (state: MissionState, stored: CapsuleEvent): Partial<MissionState
       return { baseline: event.data }
     case "mission.command":
       // A command that was fit when it was sent may have been overtaken by the time that it is recorded.
-      return { lastCommand: event.data.id, ...(!objection(state, event.data.command) && obey(state, event.data)) }
+      return {
+        lastCommand: event.data.id,
+        ...(!objection(state, event.data.command) && obey(state, event.data, event.at)),
+      }
     case "mission.wait":
       return { waiting: event.data }
     case "mission.verdict":
@@ -127,15 +134,15 @@ export const objection = ({ close, cancelled, waiting }: MissionState, command: 
   return (command.subject ?? waiting.subject) === waiting.subject ? undefined : "now waits for another decision."
 }
 
-const obey = (state: MissionState, { id, command }: Envelope): Partial<MissionState> => {
-  if (isDecision(command)) return { waiting: decided }
+const obey = (state: MissionState, { id, command }: Envelope, at: string): Partial<MissionState> => {
+  if (isDecision(command)) return { waiting: ready(at) }
   switch (command.type) {
     case "steer":
       return { steers: [...state.steers, { id, text: command.text }] }
     case "pause":
       return { paused: true }
     case "resume":
-      return { paused: false }
+      return { paused: false, waiting: state.waiting && (state.waiting.subject ? state.waiting : ready(at)) }
     case "cancel":
       return { cancelled: true }
     case "continue":

@@ -92,8 +92,10 @@ export const capsuleContract: ReadonlyArray<Contract<Capsule>> = [
     for (const id of ["b_1", "bx2", "a"]) yield* capsule.append(yield* capsule.claim(id), [note(id)])
     yield* capsule.claim("empty")
     same(yield* capsule.list(), ["a", "bx2", "b_1"])
-    same(yield* capsule.list("b_"), ["b_1"])
-    same(yield* capsule.list("B"), [])
+    same(yield* capsule.list({ prefix: "b_" }), ["b_1"])
+    same(yield* capsule.list({ prefix: "B" }), [])
+    same(yield* capsule.list({ before: "a", limit: 1 }), ["bx2"])
+    same(yield* capsule.list({ before: "unknown" }), [])
   }),
 
   onCapsule("keeps artifacts by content, for their own mission", function* (capsule) {

@@ -20,7 +20,7 @@ test.each([
 ])("a dry run of %j finds %j, and at best %s with %s", async (request, before, status, evidence, says) => {
   await using missions = openMissions()
   const [{ criteria, best, notes }, stored] = await missions.use((service) =>
-    Effect.all([service.dryRun({ repo, sandbox: "off", ...request }), service.list]),
+    Effect.all([service.dryRun({ repo, sandbox: "off", ...request }), service.list()]),
   )
   expect([criteria.map(({ before }) => before), best.status, best.evidence]).toEqual([before, status, evidence])
   expect([best.reason?.message, ...notes].join("\n")).toContain(says)

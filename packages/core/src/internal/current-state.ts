@@ -1,0 +1,24 @@
+import { Effect } from "effect"
+import type { Capsule, CapsuleError } from "../capsule.js"
+import { advance, foldMission, type MissionState } from "./mission-state.js"
+
+const remembered = 2000
+
+const folds = new WeakMap<Capsule, Map<string, MissionState>>()
+
+/** A mission's state as of now. A log only grows, so a recent fold is carried on and not made again. */
+export const currentState = Effect.fnUntraced(function* (
+  capsule: Capsule,
+  id: string,
+): Effect.fn.Return<MissionState, CapsuleError> {
+  const recent = folds.get(capsule) ?? new Map<string, MissionState>()
+  folds.set(capsule, recent)
+  const before = recent.get(id) ?? foldMission([])
+  const state = (yield* capsule.read(id, before.seq)).reduce(advance, before)
+
+  // A Map keeps the order of insertion, so its first key is the one that was read longest ago.
+  recent.delete(id)
+  recent.set(id, state)
+  if (recent.size > remembered) recent.delete(recent.keys().next().value ?? id)
+  return state
+})

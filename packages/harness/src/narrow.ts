@@ -1,0 +1,43 @@
+import { Effect } from "effect"
+import { defineBudget, isAtLeast } from "theseus-missions"
+import { type MissionsError, refuse } from "./machine.js"
+import type { Options } from "./options.js"
+
+export type Caller = "person" | "model"
+
+const budget = defineBudget()
+
+export const defaultLimits = {
+  attempts: 3,
+  "max-steps": budget.steps,
+  "max-tokens": budget.tokens,
+  "max-cost": Number.POSITIVE_INFINITY,
+  timeout: budget.millis,
+  "check-timeout": 600_000,
+} as const
+
+/** These reach past the sandbox, or bring something into it. */
+const usersOwn = ["setup", "copy", "network", "sandbox"] as const
+
+const additive = ["check", "holdout", "judge", "protect", "ask-before"] as const
+
+/** What a model asked for, on top of what stands configured: it may add criteria and lower limits, and no more. */
+export const narrow = Effect.fnUntraced(function* (
+  standing: Options,
+  asked: Options,
+): Effect.fn.Return<Options, MissionsError> {
+  const forbid = (what: string) => refuse("forbidden", `${what} Only the user can change that, in their config.yaml.`)
+  for (const key of usersOwn) if (asked[key] !== undefined) return yield* forbid(`"${key}" is the user's to set.`)
+  for (const key of Object.keys(defaultLimits) as Array<keyof typeof defaultLimits>) {
+    const limit = standing[key] ?? defaultLimits[key]
+    const shown = key.endsWith("timeout") ? `${limit / 1000}s` : limit
+    if ((asked[key] ?? 0) > limit) return yield* forbid(`"${key}" may be at most ${shown}.`)
+  }
+  if (asked.require && standing.require && !isAtLeast(asked.require, standing.require))
+    return yield* forbid(`"require" must be at least ${standing.require}.`)
+  if (asked["allow-edit"]?.length && standing.protect?.length)
+    return yield* refuse("forbidden", 'Files are protected here, so only the user can set "allow-edit".')
+
+  const joined = additive.map((key) => [key, [...(standing[key] ?? []), ...(asked[key] ?? [])]])
+  return { ...standing, ...asked, ...Object.fromEntries(joined) }
+})
