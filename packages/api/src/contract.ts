@@ -1,0 +1,125 @@
+import { Effect, type Layer, Schema } from "effect"
+import { HttpApi, HttpApiEndpoint, HttpApiGroup, HttpApiMiddleware, HttpApiSchema, OpenApi } from "effect/http-api"
+import { Command } from "theseus-missions"
+import { ApiError, apiErrors } from "./api-error.js"
+import { Application, Event, Mission, MissionRequest, Status, TextDelta } from "./mission.js"
+
+/** Rises only if a client of the number before could no longer work. */
+export const protocol = 1
+
+/** Gives every route its errors, and says what was wrong with a request that does not fit its schema. */
+export class Refusals extends HttpApiMiddleware.Service<Refusals>()("theseus/Refusals", { error: apiErrors }) {
+  static readonly layer: Layer.Layer<Refusals> = HttpApiMiddleware.layerSchemaErrorTransform(
+    Refusals,
+    ({ kind, cause }) => {
+      const problem = cause.message.replaceAll("\n  at ", " at ")
+      return kind === "Body"
+        ? Effect.fail(new ApiError({ kind: "internal", message: `The reply does not fit its schema: ${problem}` }))
+        : Effect.fail(new ApiError({ kind: "usage", message: `Invalid ${kind.toLowerCase()}: ${problem}` }))
+    },
+  )
+}
+
+const between = (minimum: number, maximum: number) =>
+  Schema.optional(Schema.Int.check(Schema.isBetween({ minimum, maximum })))
+const seq = between(0, Number.MAX_SAFE_INTEGER)
+const params = { id: Schema.String }
+const summary = (text: string) => OpenApi.annotations({ summary: text })
+
+/** The daemon checks the token before any route is chosen, so it is no middleware of this contract. */
+const guarded = { security: [{ token: [] }] }
+
+const Health = Schema.Struct({
+  status: Schema.Literal("ok"),
+  version: Schema.String,
+  protocol: Schema.Int,
+  pid: Schema.Int,
+})
+
+class Daemon extends HttpApiGroup.make("daemon").add(
+  HttpApiEndpoint.get("health", "/health", { success: Health }),
+  HttpApiEndpoint.get("capabilities", "/capabilities", {
+    success: Schema.Struct({ version: Schema.String, protocol: Schema.Int, features: Schema.Array(Schema.String) }),
+  }),
+) {}
+
+class Missions extends HttpApiGroup.make("missions")
+  .add(
+    HttpApiEndpoint.post("dispatch", "/", {
+      headers: { "idempotency-key": Schema.optional(Schema.NonEmptyString) },
+      payload: MissionRequest,
+      success: Mission.pipe(HttpApiSchema.status(202)),
+    }).annotateMerge(summary("Queue a mission. One key, for one repository, makes one mission")),
+    HttpApiEndpoint.get("list", "/", {
+      query: {
+        repo: Schema.optional(MissionRequest.fields.repo),
+        status: Schema.optional(Status),
+        before: Schema.optional(Schema.String),
+        limit: between(1, 500),
+      },
+      success: Schema.Struct({ missions: Schema.Array(Mission), next: Schema.NullOr(Schema.String) }),
+    }).annotateMerge(summary("Newest first, 20 by default. Pass `next` as `before` for more")),
+    HttpApiEndpoint.get("show", "/:id", { params, success: Mission }),
+    HttpApiEndpoint.get("wait", "/:id/wait", {
+      params,
+      query: { timeout_seconds: between(0, 3600) },
+      success: Mission,
+    }).annotateMerge(summary("The mission when it ends or needs a person, or after the timeout (default 50)")),
+    HttpApiEndpoint.get("log", "/:id/log", {
+      params,
+      query: { after: seq, limit: between(1, 10_000) },
+      success: Schema.Struct({ events: Schema.Array(Event) }),
+    }).annotateMerge(summary("The events after a seq, 1,000 by default")),
+    HttpApiEndpoint.get("diff", "/:id/diff", { params, success: Schema.Struct({ diff: Schema.String }) }),
+    HttpApiEndpoint.get("report", "/:id/report", { params, success: Schema.Struct({ markdown: Schema.String }) }),
+    HttpApiEndpoint.post("apply", "/:id/apply", {
+      params,
+      query: { force: Schema.optional(Schema.Boolean) },
+      success: Application,
+    }).annotateMerge(summary("Merge the work into the repository's working tree, if the checks pass on the result")),
+  )
+  .prefix("/api/missions")
+  .middleware(Refusals)
+  .annotateEndpoints(OpenApi.Override, guarded) {}
+
+/** A stored event has its seq for an id. `end` tells a mission that has closed from a connection that has. */
+const Frame = Schema.Union([
+  Schema.Struct({ event: Schema.Literal("message"), id: Schema.String, data: Schema.fromJsonString(Event) }),
+  Schema.Struct({ event: Schema.Literal("delta"), data: Schema.fromJsonString(TextDelta) }),
+  Schema.Struct({ event: Schema.Literal("end"), data: Schema.String }),
+])
+
+export type Frame = typeof Frame.Type
+
+class Bus extends HttpApiGroup.make("bus")
+  .add(
+    HttpApiEndpoint.get("events", "/:id/events", {
+      params,
+      query: { after: seq },
+      headers: { "last-event-id": seq },
+      success: HttpApiSchema.StreamSse({ events: Frame, keepAlive: "15 seconds" }),
+    }).annotateMerge(summary("Every event after Last-Event-ID, once and in order, until the mission closes")),
+    HttpApiEndpoint.post("send", "/:id/commands", {
+      params,
+      payload: Command,
+      success: HttpApiSchema.NoContent,
+    }).annotateMerge(summary("Returns once the command is stored")),
+  )
+  .prefix("/api/missions")
+  .middleware(Refusals)
+  .annotateEndpoints(OpenApi.Override, guarded) {}
+
+/** The daemon's HTTP API. */
+export class Api extends HttpApi.make("theseus")
+  .add(Daemon, Missions, Bus)
+  .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error", errors: "all" })
+  .annotateMerge(
+    OpenApi.annotations({
+      title: "Theseus",
+      version: String(protocol),
+      transform: (document) => ({
+        ...document,
+        components: { ...document.components, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+      }),
+    }),
+  ) {}

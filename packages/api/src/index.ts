@@ -1,0 +1,5 @@
+export { ApiError, statusOf } from "./api-error.js"
+export * from "./client.js"
+export { Api, protocol, Refusals } from "./contract.js"
+export * from "./mission.js"
+export * from "./serve-bus.js"

@@ -1,0 +1,3 @@
+export { officialSdk } from "./official-sdk.js"
+export * from "./sdk.js"
+export * from "./serve.js"
