@@ -14,6 +14,7 @@ export const attend = Effect.fnUntraced(function* (
 ): Effect.fn.Return<boolean, MissionsError, Missions> {
   const { id, reason, subject, resumesAt } = mission
   if (!isInteractive() || !reason || (subject === null && resumesAt === null)) return false
+  if (reason.kind === "paused") return true
   const missions = yield* Missions
 
   const decide = Effect.fnUntraced(function* (subject: string) {

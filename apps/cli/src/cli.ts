@@ -4,6 +4,7 @@ import { CliConfig, CliError, Command, GlobalFlag } from "effect/cli"
 import { MissionsError, missionsLayer } from "theseus-missions/harness"
 import manifest from "../../../package.json" with { type: "json" }
 import { answer, approve, cancel, deny, pause, reopen, resume, steer } from "./commands/control.js"
+import { daemon, mcp, token } from "./commands/daemon.js"
 import { demo } from "./commands/demo.js"
 import { dispatch } from "./commands/dispatch.js"
 import { diff, list, log, show, wait } from "./commands/inspect.js"
@@ -20,6 +21,7 @@ const theseus = Command.withSubcommands(root, [
   { group: "Look", commands: [list, show, log, wait, version] },
   { group: "Step in", commands: [steer, pause, cancel, approve, deny, answer] },
   { group: "Get the work back", commands: [diff, report, verify, apply, exportCapsule, discard, gc] },
+  { group: "Serve other agents", commands: [daemon, mcp, token] },
 ])
 
 const services = Layer.mergeAll(

@@ -39,18 +39,26 @@ const describeCriterion = ({ name, kind, before, after, detail }: CriterionResul
 
 export const localTime = (iso: string): string => new Date(iso).toLocaleString("sv").slice(0, 16)
 
-const nextCommands = (mission: MissionView): ReadonlyArray<readonly [command: string, purpose: string]> => {
+/** `tended` says that the daemon runs the mission whenever it can go on. */
+const nextCommands = (
+  mission: MissionView,
+  tended: boolean,
+): ReadonlyArray<readonly [command: string, purpose: string]> => {
   const { id, status, reason, commit, resumesAt } = mission
   const review = [`diff ${id}`, "read the change"] as const
-  const thenResume = [`resume ${id}`, "then go on"] as const
+  const watch = [`log ${id} --follow`, "watch it"] as const
+  const wait = [`wait ${id}`, "the daemon runs it; this returns when it ends or needs you"] as const
+  const thenResume = tended ? wait : ([`resume ${id}`, "then go on"] as const)
   if (reason?.kind === "question") return [[`answer ${id} "TEXT"`, "answer it"], thenResume]
   if (reason?.kind === "approval")
     return [[`approve ${id}`, "allow this one call"], [`deny ${id}`, "or refuse it"], thenResume]
-  if (resumesAt) return [[`resume ${id}`, `after ${localTime(resumesAt)}, when the quota resets`]]
+  if (tended && !isOver(mission) && (status !== "waiting" || resumesAt)) return [wait, watch]
+  if (reason?.kind === "quota" && resumesAt)
+    return [[`resume ${id}`, `after ${localTime(resumesAt)}, when the quota resets`]]
   if (status === "done")
     return commit ? [review, [`apply ${id}`, "put it in your working tree"]] : [[`report ${id}`, "write it up"]]
   if (status === "unverified" && commit) return [review, [`apply ${id} --force`, "take it, if you agree with it"]]
-  if (status === "running") return [[`log ${id} --follow`, "watch it"]]
+  if (status === "running") return [watch]
   if (!isOver(mission)) return [[`resume ${id}`, "go on from where it stands"]]
   return [
     [`log ${id}`, "see what happened"],
@@ -59,8 +67,8 @@ const nextCommands = (mission: MissionView): ReadonlyArray<readonly [command: st
   ]
 }
 
-export const describeNext = (mission: MissionView, paint: Paint): string => {
-  const next = nextCommands(mission)
+export const describeNext = (mission: MissionView, paint: Paint, tended: boolean): string => {
+  const next = nextCommands(mission, tended)
   const width = Math.max(...next.map(([command]) => command.length))
   const lines = next.map(
     ([command, purpose], index) =>
@@ -69,7 +77,7 @@ export const describeNext = (mission: MissionView, paint: Paint): string => {
   return lines.join("\n")
 }
 
-export const describeMission = (mission: MissionView, paint: Paint): string => {
+export const describeMission = (mission: MissionView, paint: Paint, tended: boolean): string => {
   const { id, status, evidence, reason, usage, files, branch, yardstick } = mission
   const why = reason?.kind ?? (status === "done" ? `evidence: ${evidence}` : undefined)
   const field = (label: string, text: string) =>
@@ -98,7 +106,7 @@ export const describeMission = (mission: MissionView, paint: Paint): string => {
       ...(branch ? [field("branch", `${branch}, ${counted(files.length, "file")}: ${changed}`)] : []),
       field("used", `${counted(usage.steps, "step")} · ${spending(usage, mission.runningMillis)}`),
     ],
-    [describeNext(mission, paint)],
+    [describeNext(mission, paint, tended)],
   ]
     .filter((block) => block.length > 0)
     .map((block) => block.join("\n"))

@@ -1,5 +1,6 @@
 import { Effect } from "effect"
 import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import { isTended } from "../../daemon/src/roster.js"
 import { attend } from "./attend.js"
 import { describeMission, exitCodeOf } from "./describe-mission.js"
 import { following } from "./follow.js"
@@ -10,7 +11,10 @@ import { plain, say } from "./terminal.js"
 export const printMission = (
   mission: MissionView,
   exitCode = exitCodeOf(mission.status),
-): Effect.Effect<void, never, Root> => print(mission, (paint) => describeMission(mission, paint), exitCode)
+): Effect.Effect<void, MissionsError, Missions | Root> =>
+  Effect.flatMap(isTended(mission.id), (tended) =>
+    print(mission, (paint) => describeMission(mission, paint, tended), exitCode),
+  )
 
 /** Runs a mission in this process, showing its progress, and prints how it stands at the end. */
 export const runInForeground = Effect.fnUntraced(function* (

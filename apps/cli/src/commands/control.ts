@@ -2,6 +2,7 @@ import { Effect } from "effect"
 import { Argument, Command } from "effect/cli"
 import type { Command as MissionCommand } from "theseus-missions"
 import { isOver, Missions, type MissionView } from "theseus-missions/harness"
+import { isTended } from "../../../daemon/src/roster.js"
 import { describeNext } from "../describe-mission.js"
 import { printMission, runInForeground } from "../foreground.js"
 import { id, print, type Subcommand } from "../root.js"
@@ -11,7 +12,9 @@ const text = (name: string, description: string) => Argument.String(name).pipe(A
 const send = (id: string, command: MissionCommand) => Missions.use((missions) => missions.send(id, command))
 
 const acknowledge = (what: string) => (mission: MissionView) =>
-  print(mission, (paint) => `${what}\n\n${describeNext(mission, paint)}`)
+  Effect.flatMap(isTended(mission.id), (tended) =>
+    print(mission, (paint) => `${what}\n\n${describeNext(mission, paint, tended)}`),
+  )
 
 export const resume: Subcommand<"resume"> = Command.make(
   "resume",

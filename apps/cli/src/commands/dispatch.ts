@@ -1,9 +1,15 @@
 import { Effect, Option, Record } from "effect"
 import { Argument, Command, Flag } from "effect/cli"
-import { type MissionOption, type MissionRequest, Missions, missionOptions } from "theseus-missions/harness"
+import {
+  type MissionOption,
+  type MissionRequest,
+  Missions,
+  MissionsError,
+  missionOptions,
+} from "theseus-missions/harness"
 import { orUnconfined } from "../ask.js"
 import { describeForecast } from "../describe-mission.js"
-import { runInForeground } from "../foreground.js"
+import { printMission, runInForeground } from "../foreground.js"
 import { showProgress } from "../progress.js"
 import { print, type Subcommand, toggle } from "../root.js"
 
@@ -33,15 +39,25 @@ export const dispatch: Subcommand<"dispatch"> = Command.make(
       Flag.optional,
     ),
     dryRun: toggle("dry-run", "Run setup and the checks on the base, with no model and no mission"),
+    detached: toggle("detach", "Hand the mission to the daemon, and return at once"),
     options: Record.map(flagged, flagFor),
   },
-  Effect.fnUntraced(function* ({ goal, file, dryRun, options }) {
+  Effect.fnUntraced(function* ({ goal, file, dryRun, detached, options }) {
     const missions = yield* Missions
     const request = {
       ...options,
       goal: Option.getOrUndefined(goal),
       file: Option.getOrUndefined(file),
     } as MissionRequest
+    if (dryRun && detached)
+      return yield* new MissionsError({
+        kind: "usage",
+        message: "A dry run makes no mission, so it cannot be detached.",
+      })
+    if (detached) {
+      const { detach } = yield* Effect.promise(() => import("../detach.js"))
+      return yield* printMission(yield* orUnconfined(request, detach), 0)
+    }
     if (!dryRun) return yield* runInForeground(yield* orUnconfined(request, missions.create))
 
     const look = (request: MissionRequest) =>

@@ -2,6 +2,7 @@ import { Effect } from "effect"
 import { Command, Flag } from "effect/cli"
 import type { BusEvent, CapsuleEvent } from "theseus-missions"
 import { Missions } from "theseus-missions/harness"
+import { awaitMission } from "../../../daemon/src/roster.js"
 import { describeEvent } from "../describe-event.js"
 import { describeList } from "../describe-mission.js"
 import { following } from "../follow.js"
@@ -13,7 +14,7 @@ export const list: Subcommand<"list"> = Command.make(
   "list",
   {},
   Effect.fnUntraced(function* () {
-    const missions = yield* (yield* Missions).list
+    const missions = yield* (yield* Missions).list()
     yield* print({ missions }, (paint) => describeList(missions, paint))
   }),
 ).pipe(Command.withDescription("List missions, newest first"))
@@ -22,10 +23,8 @@ export const show: Subcommand<"show"> = Command.make("show", { id }, ({ id }) =>
   Missions.use((missions) => Effect.flatMap(missions.show(id), (mission) => printMission(mission, 0))),
 ).pipe(Command.withDescription("Show where a mission stands"))
 
-const settled = (id: string) => Missions.use((missions) => missions.wait(id))
-
 export const wait: Subcommand<"wait"> = Command.make("wait", { id }, ({ id }) =>
-  Effect.flatMap(settled(id), (mission) => printMission(mission)),
+  Effect.flatMap(awaitMission(id), (mission) => printMission(mission)),
 ).pipe(Command.withDescription("Wait until a mission ends or needs a person, and exit by its status"))
 
 const logLine = (event: CapsuleEvent): string => {
@@ -57,7 +56,7 @@ export const log: Subcommand<"log"> = Command.make(
     const { json } = yield* root
     const emit = (event: BusEvent) =>
       "seq" in event ? write(process.stdout, `${json ? toJson(event) : logLine(event)}\n`) : Effect.void
-    if (follow) yield* following(id, after, emit, Effect.raceFirst(Effect.asVoid(settled(id)), readerGone))
+    if (follow) yield* following(id, after, emit, Effect.raceFirst(Effect.asVoid(awaitMission(id)), readerGone))
     else yield* Effect.forEach(yield* (yield* Missions).log(id, after), emit)
   }),
 ).pipe(Command.withDescription("Print a mission's events; with --json, whole and one a line"))

@@ -1,0 +1,67 @@
+import { Predicate, Schema, Struct } from "effect"
+import { Mission } from "theseus-missions/api"
+import { isOver, type MissionView } from "theseus-missions/harness"
+
+/** Hosts cut a result at about 40,000 characters, and each goes out twice: as text and as structure. */
+export const pageSize = 15_000
+
+/** With structured content a host's model sees nothing else, so the next step is part of it. */
+export const Outcome = Schema.Struct({ next: Schema.String, ...Struct.omit(Mission.fields, ["subject"]) })
+
+export const outcomeOf = ({ subject: _, ...mission }: MissionView): typeof Outcome.Type =>
+  fitted({ next: nextStep(mission), ...mission })
+
+const nextStep = (mission: Omit<MissionView, "subject">): string => {
+  const { id, status, reason, commit } = mission
+  if (status === "done") {
+    const take = commit ? " The work is on `branch`: `diff` shows it, and `apply` takes it if the user agrees." : ""
+    return `It is proven, as far as \`notes\` say. Tell the user.${take}`
+  }
+  if (status === "unverified")
+    return `It is NOT proven. Tell the user \`reason\`. Only they can take it, with \`theseus apply ${id} --force\`.`
+  if (isOver(mission))
+    return "It is NOT done, whatever `summary` claims. Tell the user `reason`. To try again, call `control` with action continue and your feedback as text."
+  if (reason?.kind === "question")
+    return "The agent asks `reason.message`. Call `control` with action answer. Ask the user if the decision is theirs."
+  if (reason?.kind === "approval")
+    return `Only the user can decide on the call in \`reason.message\`. Ask them to run \`theseus approve ${id}\` or \`theseus deny ${id}\`, then call \`wait\`.`
+  if (reason?.kind === "quota") return "The model's quota is used up until `resumesAt`. Tell the user."
+  if (status === "queued" || status === "running")
+    return "It is not over. Call `wait` with this id, again and again, until it is."
+  return "Nobody is running it. Call `control` with action resume."
+}
+
+/** The same value, with its longest texts and lists cut until its JSON fits. */
+export const fitted = <A>(value: A, size = pageSize): A => {
+  let cut = value
+  for (let longest = size; JSON.stringify(cut).length > size && longest > 100; longest /= 2)
+    cut = shortened(value, longest) as A
+  return cut
+}
+
+const shortened = (value: unknown, longest: number): unknown => {
+  if (Predicate.isString(value)) {
+    const end = Math.floor(longest / 2)
+    return value.length <= Math.max(longest, 200)
+      ? value
+      : `${value.slice(0, end)} […] ${value.slice(-end)}`.toWellFormed()
+  }
+  if (Array.isArray(value)) {
+    const kept = value.slice(0, Math.ceil(longest / 20)).map((item) => shortened(item, longest))
+    return kept.length < value.length && Predicate.isString(value[0])
+      ? [...kept, `[${value.length - kept.length} more]`]
+      : kept
+  }
+  if (!Predicate.isObject(value)) return value
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, shortened(field, longest)]))
+}
+
+/** As many of the first items as fit a page, and at least one. */
+export const pageOf = <A>(items: ReadonlyArray<A>): ReadonlyArray<A> => {
+  let size = 0
+  const end = items.findIndex((item, index) => {
+    size += JSON.stringify(item).length + 1
+    return index > 0 && size > pageSize
+  })
+  return end < 0 ? items : items.slice(0, end)
+}

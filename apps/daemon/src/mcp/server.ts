@@ -1,0 +1,36 @@
+import { Effect } from "effect"
+import { isOver, Missions } from "theseus-missions/harness"
+import type { McpServer } from "theseus-missions/mcp"
+import { version } from "../about.js"
+import type { MissionQueue } from "../queue.js"
+import { tools } from "./tools.js"
+
+const uriTemplate = "theseus://missions/{id}/report"
+
+export const mcpServer: McpServer<Missions | MissionQueue> = {
+  name: "theseus",
+  version,
+  instructions:
+    "Theseus runs a coding task in a private clone, and proves it done by running checks itself. Call dispatch with a goal, an absolute repo and a check that fails today, then wait until it ends. Only status done is proven. Each result's `next` says what to do.",
+  tools,
+  resources: {
+    name: "report",
+    description: "A mission's verdict and evidence, written up for a pull request. The latest are listed.",
+    uriTemplate,
+    mimeType: "text/markdown",
+    list: Effect.map(
+      Missions.use((missions) => missions.list({ limit: 50 })),
+      (missions) =>
+        missions.filter(isOver).map(({ id, status, goal }) => ({
+          uri: uriTemplate.replace("{id}", id),
+          name: `${status}: ${[...goal.slice(0, 200)].slice(0, 80).join("")}`,
+        })),
+    ),
+    read: (uri) => {
+      const id = /^theseus:\/\/missions\/([^/]+)\/report$/.exec(uri)?.[1]
+      return id
+        ? Missions.use((missions) => missions.report(id))
+        : Effect.fail({ message: `A resource's URI is ${uriTemplate}.` })
+    },
+  },
+}

@@ -1,0 +1,50 @@
+import { join } from "node:path"
+import { Clock, Effect, Schedule, Schema } from "effect"
+import { isOver, Missions, MissionsError, type MissionView } from "theseus-missions/harness"
+import { readHomeFile, writeHomeFile } from "./home-file.js"
+import { hasDaemon } from "./instance.js"
+
+/** The missions that are the daemon's to run, oldest first, each with how many runs in a row the daemon has died in. */
+export type Roster = Map<string, number>
+
+const Stored = Schema.fromJsonString(Schema.Array(Schema.Struct({ id: Schema.String, crashes: Schema.Int })))
+
+const pathIn = (home: string) => join(home, "queue.json")
+
+export const readRoster = Effect.fnUntraced(function* (home: string): Effect.fn.Return<Roster, MissionsError> {
+  const text = (yield* readHomeFile(pathIn(home))) ?? "[]"
+  const entries = yield* Effect.mapError(Schema.decodeEffect(Stored)(text), () => {
+    const message = `${pathIn(home)} is damaged. Delete it, and \`theseus resume\` the missions that have not ended.`
+    return new MissionsError({ kind: "store", message })
+  })
+  return new Map(entries.map(({ id, crashes }) => [id, crashes]))
+})
+
+export const writeRoster = (home: string, roster: Roster): Effect.Effect<void, MissionsError> =>
+  Effect.suspend(() =>
+    writeHomeFile(pathIn(home), JSON.stringify([...roster].map(([id, crashes]) => ({ id, crashes })))),
+  )
+
+/** Whether a mission needs nothing but somebody to run it. */
+export const isReady = (mission: MissionView): Effect.Effect<boolean> =>
+  Effect.map(Clock.currentTimeMillis, (now) =>
+    mission.status === "waiting"
+      ? mission.resumesAt !== null && Date.parse(mission.resumesAt) <= now
+      : mission.status !== "running" && !isOver(mission),
+  )
+
+/** Whether a live daemon runs the mission whenever it is ready. Any process can tell. */
+export const isTended = Effect.fnUntraced(function* (id: string): Effect.fn.Return<boolean, MissionsError, Missions> {
+  const { home } = yield* Missions
+  return (yield* hasDaemon(home)) && (yield* readRoster(home)).has(id)
+})
+
+const isDue = (mission: MissionView) =>
+  Effect.flatMap(isReady(mission), (ready) => (ready ? isTended(mission.id) : Effect.succeed(false)))
+
+/** The mission, once nobody is working on it and the daemon is not about to. */
+export const awaitMission = (id: string): Effect.Effect<MissionView, MissionsError, Missions> =>
+  Effect.repeat(
+    Missions.use((missions) => missions.wait(id)),
+    { while: isDue, schedule: Schedule.spaced("200 millis") },
+  )

@@ -1,0 +1,53 @@
+import { Effect, Layer } from "effect"
+import { HttpApiBuilder } from "effect/http-api"
+import { Api, ApiError, protocol, Refusals, serveBus } from "theseus-missions/api"
+import { Missions, type MissionsError } from "theseus-missions/harness"
+import { features, version } from "./about.js"
+import { MissionQueue } from "./queue.js"
+
+const answer = Effect.mapError(({ kind, message }: MissionsError) => new ApiError({ kind, message }))
+
+const daemon = HttpApiBuilder.group(Api, "daemon", (handlers) =>
+  handlers.handleAll({
+    health: () => Effect.succeed({ status: "ok" as const, version, protocol, pid: process.pid }),
+    capabilities: () => Effect.succeed({ version, protocol, features }),
+  }),
+)
+
+const missions = HttpApiBuilder.group(
+  Api,
+  "missions",
+  Effect.fnUntraced(function* (handlers) {
+    const missions = yield* Missions
+    const queue = yield* MissionQueue
+    return handlers.handleAll({
+      dispatch: ({ payload, headers }) => answer(queue.submit(payload, { key: headers["idempotency-key"] })),
+      list: ({ query }) => answer(queue.list(query)),
+      show: ({ params }) => answer(queue.wait(params.id, 0)),
+      wait: ({ params, query }) => answer(queue.wait(params.id, query.timeout_seconds ?? 50)),
+      log: ({ params, query: { after, limit = 1000 } }) =>
+        answer(Effect.map(missions.log(params.id, after), (events) => ({ events: events.slice(0, limit) }))),
+      diff: ({ params }) =>
+        answer(Effect.map(missions.diff(params.id), (patch) => ({ diff: Buffer.from(patch).toString() }))),
+      report: ({ params }) => answer(Effect.map(missions.report(params.id), (markdown) => ({ markdown }))),
+      apply: ({ params, query }) => answer(missions.apply(params.id, { force: query.force ?? false })),
+    })
+  }),
+)
+
+const bus = Layer.unwrap(
+  Effect.zipWith(Missions, MissionQueue, (missions, queue) =>
+    serveBus({
+      events: (prefix, after) => answer(Effect.map(missions.show(prefix), ({ id }) => missions.events(id, after))),
+      send: (id, command) => answer(queue.send(id, command)),
+    }),
+  ),
+)
+
+type Routes = ReturnType<typeof HttpApiBuilder.layer<"theseus", never>>
+
+export const apiRoutes: Layer.Layer<never, never, Layer.Services<Routes> | Missions | MissionQueue> =
+  HttpApiBuilder.layer(Api, { openapiPath: "/api/openapi.json" }).pipe(
+    Layer.provide([daemon, missions, bus]),
+    Layer.provide(Refusals.layer),
+  )

@@ -1,0 +1,43 @@
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto"
+import { chmodSync } from "node:fs"
+import { join } from "node:path"
+import { Effect, Redacted } from "effect"
+import { MissionsError } from "theseus-missions/harness"
+import { readHomeFile, writeHomeFile } from "./home-file.js"
+
+const pathIn = (home: string) => join(home, "token")
+
+const fresh = () => randomBytes(32).toString("base64url")
+
+const stored = (home: string) => Effect.map(readHomeFile(pathIn(home)), (text) => text?.trim())
+
+/** The home's token, made if there is none. */
+export const ensureToken = Effect.fnUntraced(function* (
+  home: string,
+): Effect.fn.Return<Redacted.Redacted, MissionsError> {
+  if ((yield* stored(home)) === undefined) yield* writeHomeFile(pathIn(home), fresh(), { replace: false })
+  const token = (yield* stored(home)) ?? ""
+  if (!/^[!-~]{16,}$/.test(token)) {
+    const message = `${pathIn(home)} holds no usable token. Run \`theseus token rotate\`.`
+    return yield* new MissionsError({ kind: "config", message })
+  }
+  chmodSync(pathIn(home), 0o600)
+  return Redacted.make(token)
+})
+
+export const rotateToken = (home: string): Effect.Effect<void, MissionsError> => writeHomeFile(pathIn(home), fresh())
+
+export const authorization = (token: Redacted.Redacted): { readonly Authorization: string } => ({
+  Authorization: `Bearer ${Redacted.value(token)}`,
+})
+
+const digest = (text: string) => createHash("sha256").update(text).digest()
+
+/** The file is read each time, so that a rotation holds at once. Digests are compared, since their lengths are equal. */
+export const isAuthorized = (home: string, header = ""): Effect.Effect<boolean> => {
+  const given = /^Bearer +(\S+)$/i.exec(header)?.[1] ?? ""
+  return Effect.match(stored(home), {
+    onSuccess: (token) => Boolean(token) && timingSafeEqual(digest(given), digest(token ?? "")),
+    onFailure: () => false,
+  })
+}
