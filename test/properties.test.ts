@@ -182,10 +182,17 @@ test("no order of commands, runs and crashes reaches an illegal status", async (
         }
         if (what !== "run" && what !== "crash") yield* Effect.forEach(["approve", "answer"], command)
         const stopped = accepted.findLast((type) => type === "cancel" || type === "continue") === "cancel"
-        const model = scriptedModel((turn) =>
+        const runStart = accepted.length
+        const model = scriptedModel((turn, { messages }) =>
           Effect.withFiber((fiber) =>
             Effect.gen(function* () {
               expect(stopped).toBe(false)
+              // No request follows a pause, and each one holds every steer so far, once.
+              expect(accepted.slice(runStart).findLast((type) => type === "pause" || type === "resume")).not.toBe(
+                "pause",
+              )
+              const steers = accepted.filter((type) => type === "steer")
+              expect(messages.filter(({ text }) => text === "steer!")).toHaveLength(steers.length)
               if (during !== "nothing") yield* command(during)
               yield* look("run")
               if (what === "crash")
@@ -203,7 +210,7 @@ test("no order of commands, runs and crashes reaches an illegal status", async (
         )
         yield* look("run")
         expect(before.status).not.toBe("running")
-        expect(before.reason?.kind).not.toBeOneOf(["internal", "model"])
+        expect(before.reason?.kind).not.toBeOneOf(["internal", "model", "provider"])
       }
 
       const log = yield* events

@@ -22,11 +22,15 @@ export const ask = (question: string): Effect.Effect<string | undefined> => {
   )
 }
 
-export const discardTyping: Effect.Effect<void> = Effect.suspend(() => ask("")).pipe(
-  Effect.timeoutOrElse({ duration: "100 millis", orElse: () => Effect.undefined }),
-  Effect.repeat({ until: (line) => line === undefined }),
-  Effect.asVoid,
-)
+/** What was typed before a prompt appeared is no reply to it. Only raw mode gives up a line that has no Enter yet. */
+export const discardTyping: Effect.Effect<void> = Effect.suspend(() => {
+  const { stdin } = process
+  // In raw mode Ctrl-C is a key like any other.
+  const discard = (keys: Buffer | string) => keys.includes("\x03") && process.kill(process.pid, "SIGINT")
+  stdin.setRawMode(true).on("data", discard).resume()
+  const restore = Effect.sync(() => void stdin.off("data", discard).setRawMode(false).pause())
+  return Effect.ensuring(Effect.sleep("100 millis"), restore)
+})
 
 export const isYes = (answer: string | undefined): boolean => /^y(es)?$/i.test(answer ?? "")
 

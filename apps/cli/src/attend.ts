@@ -18,6 +18,7 @@ export const attend = Effect.fnUntraced(function* (
   const missions = yield* Missions
 
   const decide = Effect.fnUntraced(function* (subject: string) {
+    yield* discardTyping
     const decision = yield* reason.kind === "question" ? askAnswer(reason.message) : askApproval(reason.message)
     if (decision) yield* missions.send(id, { ...decision, subject })
     return decision !== undefined
@@ -27,8 +28,8 @@ export const attend = Effect.fnUntraced(function* (
       while: (now) => now.subject === subject && now.resumesAt === resumesAt,
       schedule: Schedule.spaced("500 millis"),
     }),
-    Effect.andThen(say("\nSomebody saw to it from elsewhere.")),
-    Effect.as(true),
+    Effect.tap(say("\nSomebody saw to it from elsewhere.")),
+    Effect.map((now) => now.reason?.kind !== "paused" || now.resumesAt !== null),
   )
   return yield* Effect.raceFirst(subject === null ? sitOut(resumesAt ?? "") : decide(subject), settledElsewhere)
 })
@@ -42,8 +43,6 @@ const askAnswer = Effect.fnUntraced(function* (question: string): Effect.fn.Retu
 })
 
 const askApproval = Effect.fnUntraced(function* (call: string): Effect.fn.Return<Decision | undefined> {
-  // A "y" that was typed before this call was shown is not an approval of it.
-  yield* discardTyping
   yield* show("The agent wants to call:", call)
   while (true) {
     const text = yield* ask("Allow it? [y/n, or Enter to decide later] ")

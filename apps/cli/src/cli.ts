@@ -46,7 +46,9 @@ export const runCli = Effect.fnUntraced(function* (args: ReadonlyArray<string>):
   const help: Array<string> = []
   const showHelp = Effect.suspend(() => write(process.stdout, help.map((text) => `${text}\n`).join("")))
 
-  yield* Command.runWith(theseus, { version: manifest.version, renderErrors: false })(args).pipe(
+  yield* Command.runWith(theseus, { version: manifest.version, renderErrors: false })(
+    args[0] === "help" ? [...args.slice(1), "--help"] : args,
+  ).pipe(
     Effect.provideService(Console.Console, { ...console, log: (text: string) => void help.push(text) }),
     Effect.provide(Layer.provideMerge(services, warnings)),
     Effect.andThen(showHelp),

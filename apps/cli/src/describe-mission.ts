@@ -44,14 +44,18 @@ const nextCommands = (
   mission: MissionView,
   tended: boolean,
 ): ReadonlyArray<readonly [command: string, purpose: string]> => {
-  const { id, status, reason, commit, resumesAt } = mission
+  const { id, status, reason, commit, subject, resumesAt } = mission
   const review = [`diff ${id}`, "read the change"] as const
   const watch = [`log ${id} --follow`, "watch it"] as const
   const wait = [`wait ${id}`, "the daemon runs it; this returns when it ends or needs you"] as const
   const thenResume = tended ? wait : ([`resume ${id}`, "then go on"] as const)
-  if (reason?.kind === "question") return [[`answer ${id} "TEXT"`, "answer it"], thenResume]
+  if (reason?.kind === "question") return [[`answer ${id} "TEXT" --subject ${subject}`, "answer it"], thenResume]
   if (reason?.kind === "approval")
-    return [[`approve ${id}`, "allow this one call"], [`deny ${id}`, "or refuse it"], thenResume]
+    return [
+      [`approve ${id} --subject ${subject}`, "allow this one call"],
+      [`deny ${id} --subject ${subject}`, "or refuse it"],
+      thenResume,
+    ]
   if (tended && !isOver(mission) && (status !== "waiting" || resumesAt)) return [wait, watch]
   if (reason?.kind === "quota" && resumesAt)
     return [[`resume ${id}`, `after ${localTime(resumesAt)}, when the quota resets`]]

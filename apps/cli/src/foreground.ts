@@ -30,10 +30,10 @@ export const runInForeground = Effect.fnUntraced(function* (
     latest = yield* following(id, seen, yield* showProgress(latest), missions.run(id))
     return latest
   })
-  const report = (view: MissionView) => Effect.andThen(say(""), printMission(view))
+  const report = Effect.flatMap(Effect.andThen(say(""), missions.show(id)), (view) => printMission(view))
   yield* Effect.scoped(run).pipe(
     Effect.repeat({ while: attend }),
-    Effect.onInterrupt(() => Effect.ignore(Effect.flatMap(missions.show(id), report))),
-    Effect.flatMap(report),
+    Effect.onInterrupt(() => Effect.ignore(report)),
+    Effect.andThen(report),
   )
 })

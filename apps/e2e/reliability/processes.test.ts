@@ -122,7 +122,8 @@ test("with no terminal a wait exits 4, and the commands that it prints see the m
   const [approve, deny] = suggested(first)
   await type(deny)
   expect((await type(resume)).code).toBe(4)
-  await type(approve)
+  expect(await type(approve)).toMatchObject({ code: 2, stderr: expect.stringContaining("another decision") })
+  expect((await type(["approve", s.id()])).stdout).toContain("path: a.txt")
   expect(await s.run(...resume)).toMatchObject({ code: 0, json: { files: ["a.txt"] } })
 })
 

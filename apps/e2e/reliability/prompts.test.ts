@@ -28,6 +28,7 @@ test("a question and approvals are put in place, and what was typed ahead approv
   const question = call("ask_user", { question: "Which word?\x1b]0;owned\x07" })
   using s = station([question, shell("rm a.txt\necho gone"), shell("echo fixed > a.txt")])
   using terminal = inTmux(s, "--ask-before", "shell.exec")
+  terminal.type("git status", "Enter", "half a li")
 
   await terminal.shows(/Which word\?\\u001b.*\nYour answer.*$/)
   terminal.type("fixed", "Enter", "y", "Enter")
@@ -41,7 +42,7 @@ test("a question and approvals are put in place, and what was typed ahead approv
 
   expect(terminal.screen()).toMatch(/done \(evidence: checked\).*exit 0/s)
   const commands = s.events().flatMap(({ data }) => JSON.parse(data).command ?? [])
-  expect(commands.flatMap(({ type }) => type ?? [])).toEqual(["answer", "deny", "approve"])
+  expect(commands.flatMap(({ type, text }) => text ?? type ?? [])).toEqual(["fixed", "deny", "approve"])
 })
 
 test.each([
@@ -51,6 +52,7 @@ test.each([
 ])("%s at a prompt leaves the mission waiting, and exits %d", async (key, code) => {
   using s = station([fix])
   using terminal = inTmux(s, "--ask-before", "fs.write")
+  terminal.type("y")
   await terminal.shows(/Allow it/)
   terminal.type(key)
   await terminal.shows(/exit \d+/)

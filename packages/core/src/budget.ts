@@ -48,7 +48,7 @@ const addCost = (a: number | null, b: number | null): number | null => (a === nu
 
 /** Why the model may not be asked again, if it may not. */
 export const exhausted = (budget: Budget, used: Usage): DispatchStopped | undefined => {
-  if (used.steps >= budget.steps) return outOf(`${budget.steps} steps`)
+  if (used.steps >= budget.steps) return outOf(budget.steps === 1 ? "1 step" : `${budget.steps} steps`)
   if (used.inputTokens + used.outputTokens >= budget.tokens) return outOf(`${budget.tokens} tokens`)
   if (budget.costUsd === null || used.steps === 0) return undefined
   if (used.costUsd === null) {

@@ -158,8 +158,13 @@ export const runDispatch = <D extends Dispatch>(
   Effect.gen(function* () {
     const converseOn = (run: Run, thread: string) => converse(run, thread, provided(dispatch), Effect.succeed(task))
     const mission = yield* Effect.serviceOption(Run)
-    if (Option.isSome(mission))
-      return yield* converseOn(mission.value, yield* openThread(mission.value, options.thread))
+    if (Option.isSome(mission)) {
+      const thread = yield* openThread(mission.value, options.thread)
+      const [first] = mission.value.conversation(thread).messages
+      if (options.thread !== undefined && first?.role === "user" && first.text !== task)
+        return yield* Effect.die(new TypeError(`The thread "${thread}" has another task. Give each task its own.`))
+      return yield* converseOn(mission.value, thread)
+    }
 
     const store = yield* Layer.build(Layer.fresh(inMemory))
     const run = yield* claimRun("dispatch", defineBudget(options.budget)).pipe(Effect.provide(store), Effect.orDie)

@@ -5,7 +5,7 @@ import { type Halt, isHalt } from "./halt.js"
 import { type Awaitable, lift, messageOf, type Needs } from "./internal/awaitable.js"
 import { prompts } from "./internal/prompts.js"
 import { Journal } from "./journal.js"
-import { type Criterion, type CriterionResult, decide, type Evidence, type Verdict } from "./verdict.js"
+import { type Criterion, type CriterionResult, decide, type Evidence, evidenceLevels, type Verdict } from "./verdict.js"
 
 /** What a mission promises. The steps are handed it, so that they see what a spread has put there. */
 export interface Terms<C extends Criterion = Criterion> {
@@ -63,6 +63,8 @@ export const defineMission = <D extends Dispatch, Def extends CheckDef = never>(
   def: MissionDef<Def, D>,
 ): Mission<never, Check<Needs<Def["check"]>>, ReadonlyArray<boolean>, D> => {
   if (def.goal.trim() === "") throw new TypeError("A mission needs a goal.")
+  if (def.require !== undefined && !evidenceLevels.includes(def.require))
+    throw new TypeError(`"require" must be one of ${evidenceLevels.join(", ")}, not ${def.require}.`)
   return {
     goal: def.goal,
     criteria: (def.criteria ?? []).map(defineCheck) as Array<Check<Needs<Def["check"]>>>,
@@ -94,7 +96,10 @@ const defineCheck = ({ name, check }: CheckDef): Check => ({
   name,
   kind: "check",
   check: lift(check).pipe(
-    Effect.map((result) => (Predicate.isObject(result) ? result : { pass: result === true })),
+    Effect.map((result) => (Predicate.isObject(result) ? result : { pass: result })),
+    // Only `true` passes, and never a Promise that somebody forgot to await.
+    Effect.map((result: Record<string, unknown>) => ({ ...result, pass: result.pass === true })),
+    Effect.catchDefect((thrown) => Effect.fail(thrown)),
     Effect.catch((error) =>
       isHalt(error) ? Effect.fail(error) : Effect.succeed({ pass: false, detail: messageOf(error) }),
     ),

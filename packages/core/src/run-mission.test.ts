@@ -6,8 +6,10 @@ import {
   DispatchParked,
   DispatchStopped,
   Journal,
+  ModelRejected,
   ModelUnavailable,
   RuntimeBus,
+  runDispatch,
   runMission,
   withAttempts,
 } from "./index.js"
@@ -169,4 +171,71 @@ test("start runs once each time that the mission is taken up, and only under the
   await w.run(mission)
   await w.run(mission)
   expect(owned).toEqual([true, true])
+})
+
+test("a steer during the last reply that the budget allows leaves the work to be verified", async () => {
+  const script = async (turn) => {
+    if (turn === 1) await w.send({ type: "steer", text: "One more thing." })
+    return addOnce(turn)
+  }
+  const w = world(script, { budget: { steps: 2 } })
+  expect((await w.run()).status).toBe("done")
+})
+
+test("a resume whose model cannot be used leaves the mission waiting, and a pause outlasts a quota", async () => {
+  let fault = new ModelUnavailable({ message: "Later.", retryAfterMillis: 3600e3 })
+  const w = world((turn) => (turn === 1 && fault ? Effect.fail(fault) : addOnce(turn)))
+  await w.run()
+  await w.send({ type: "pause" })
+  expect(await w.read()).toMatchObject({ reason: { kind: "paused" }, resumesAt: null })
+  fault = new ModelRejected({ message: "Bad key." })
+  expect(await w.run()).toMatchObject({ status: "waiting", reason: { kind: "provider", message: "Bad key." } })
+  fault = undefined
+  expect((await w.run()).status).toBe("done")
+})
+
+test("a close that must wait keeps its verdict, and a cancel ends that wait", async () => {
+  const close = () => new DispatchParked({ kind: "repository", message: "It is gone." })
+  const [back, gone] = [world(), world()]
+  for (const w of [back, gone]) expect((await w.run({ ...w.mission, close })).status).toBe("waiting")
+  expect((await back.run()).status).toBe("done")
+  await gone.send({ type: "cancel" })
+  expect(await gone.run({ ...gone.mission, close })).toMatchObject({
+    status: "cancelled",
+    reason: { message: "It is gone." },
+  })
+})
+
+describe("a program's slip", () => {
+  test.each([
+    ["a Promise that was not awaited", () => ({ pass: Promise.resolve(false) })],
+    ["an Effect that throws", () => Effect.sync(() => JSON.parse("{"))],
+  ])("in a check, %s, is a check that fails", async (_, check) => {
+    expect((await world(addOnce, { criteria: [{ name: "slip", check }] }).run()).reason.kind).toBe("criteria")
+  })
+
+  test("of an unknown evidence level is refused, and by spread is never met", async () => {
+    expect(() => world(addOnce, { require: "check" })).toThrow("must be one of")
+    const w = world()
+    expect((await w.run({ ...w.mission, require: "check" })).status).toBe("unverified")
+  })
+
+  test("of two tasks on one thread is an error, and not the first task's answer", async () => {
+    const w = world(() => ({ text: "An answer." }))
+    const open = () =>
+      Effect.forEach(["One?", "Two?"], (task) => runDispatch(w.mission.dispatch, task, { thread: "aside" }))
+    expect((await w.run({ ...w.mission, open })).reason.message).toContain('"aside" has another task')
+  })
+})
+
+test("a tool's signal aborts with the call, also when it returns an Effect", async () => {
+  const started = Promise.withResolvers()
+  const hang = tool("hang", (_, { signal }) =>
+    Effect.andThen(
+      Effect.sync(() => started.resolve(signal)),
+      Effect.never,
+    ),
+  )
+  await world(() => calls("hang"), { tools: [hang] }).crashAt(started.promise)
+  expect((await started.promise).aborted).toBe(true)
 })

@@ -1,5 +1,4 @@
 import { Effect, Result, Schema } from "effect"
-import { exhausted } from "./budget.js"
 import { Capsule, type CapsuleError } from "./capsule.js"
 import { converse, type DispatchNeeds } from "./dispatch.js"
 import { draft } from "./events.js"
@@ -102,7 +101,13 @@ const conclude = Effect.fnUntraced(function* (run: Run, mission: Steps) {
   const start = yield* Effect.cached(Effect.suspend(() => mission.start()))
   const worked = attempt(Effect.andThen(start, supervise(run, work(run, mission))))
   const verdict = run.state().verdict ?? (yield* settle(Result.getOrElse(yield* worked, stopped)))
-  const closed = yield* attempt(Effect.andThen(start, () => mission.close(verdict)))
+  // A cancel is the way out of a `close` that would wait for ever.
+  const closed = yield* attempt(Effect.andThen(start, () => mission.close(verdict))).pipe(
+    Effect.catchIf(
+      () => run.state().cancelled,
+      ({ message }) => Effect.succeed(Result.fail(new DispatchStopped({ kind: "cancelled", message }))),
+    ),
+  )
   // Work that could not be handed over is not done.
   const { status, evidence, reason } = Result.isSuccess(closed) ? verdict : yield* settle(stopped(closed.failure))
   yield* run.append(draft("mission.close", { status, evidence, reason, closed: Result.getOrNull(closed) ?? null }))
@@ -120,11 +125,11 @@ const work = Effect.fnUntraced(function* (run: Run, mission: Steps) {
       Effect.suspend(() => mission.brief(mission, opened)),
     )
     const verdict = yield* mission.verify(mission, opened, answer)
-    // A steer that came during the checks sends the agent back too, if there is budget left to act on it.
+    // A steer that came during the checks sends the agent back too.
     yield* run.takeCommands
     const messages = [
       ...(verdict.retry === undefined ? [] : [draft("message.user", { text: verdict.retry })]),
-      ...(exhausted(run.budget, run.state().charged) ? [] : steerMessages(run)),
+      ...steerMessages(run),
     ]
     if (messages.length === 0) return verdict
     yield* run.append(draft("mission.verdict", verdict), ...messages)

@@ -38,7 +38,7 @@ export interface Verdict {
 }
 
 export const isAtLeast = (evidence: Evidence, required: Evidence): boolean =>
-  evidenceLevels.indexOf(evidence) >= evidenceLevels.indexOf(required)
+  evidenceLevels.slice(0, evidenceLevels.indexOf(evidence) + 1).includes(required)
 
 const meaning: Record<Evidence, string> = {
   none: "nothing shows that the goal was met",

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, renameSync } from "node:fs"
 import { join } from "node:path"
 import { Effect, Logger } from "effect"
 import { writeFiles } from "../../../test/scratch.js"
@@ -85,4 +85,39 @@ test("cancelling a mission with no owner commits its work, and needs no model", 
 test("the worker is stopped when it repeats itself", async () => {
   await using missions = openMissions(() => call("read_file", { path: "a.txt" }))
   expect(await missions.dispatch(request())).toMatchObject({ reason: { kind: "blocked" }, usage: { steps: 6 } })
+})
+
+test("a continue that undoes the change says where the earlier work is", async () => {
+  await using missions = openMissions([fix, { text: "Done." }, write("a.txt", "broken\n")])
+  const { id, branch } = await missions.dispatch({ ...request(), attempts: 1 })
+  await sender(missions, id)({ type: "continue", text: "Undo it." })
+  const { commit, notes } = await runner(missions, id)()
+  expect([commit, notes]).toEqual([null, expect.arrayContaining([expect.stringContaining(`${branch} still holds`)])])
+})
+
+test("a repository that is away at the end makes the mission wait, with its verdict", async () => {
+  const asked = { ...request(), sandbox: "off" }
+  await using missions = openMissions([shell(`echo fixed > a.txt; mv ${asked.repo}/.git{,-away}`)])
+  const { id, status, reason } = await missions.dispatch({ ...asked, check: "true", require: "preserved" })
+  expect([status, reason.kind]).toEqual(["waiting", "repository"])
+  renameSync(join(asked.repo, ".git-away"), join(asked.repo, ".git"))
+  expect(await runner(missions, id)()).toMatchObject({ status: "done", files: ["a.txt"] })
+})
+
+test("an edit to an assume-unchanged file is in the base, and new files that the base ignores are named", async () => {
+  const repo = makeRepo({ "a.txt": "old\n", ".gitignore": "*.log\n" })
+  git(repo, "update-index", "--assume-unchanged", "a.txt")
+  writeFiles(repo, { "a.txt": "edited\n" })
+  await using missions = openMissions([shell("echo '!new.log' >> .gitignore; touch new.log")])
+  const { base, notes } = await missions.dispatch({ repo, check: "test -f new.log", attempts: 2 })
+  const note = "Left out of the commit, since the base ignores them: new.log."
+  expect([git(repo, "show", `${base}:a.txt`), git(repo, "ls-files", "-v", "a.txt")]).toEqual(["edited", "h a.txt"])
+  expect(notes).toContain(note)
+  expect(missions.heard("user").at(-1)).toEndWith(note)
+})
+
+test("a goal that is only the name of a mission file is refused", async () => {
+  await using missions = openMissions()
+  const repo = makeRepo({ "mission.md": "Fix it" })
+  await expect(missions.dispatch({ repo, goal: join(repo, "mission.md") })).rejects.toThrow("pass --file")
 })

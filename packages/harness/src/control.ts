@@ -50,7 +50,7 @@ export const abandon = Effect.fnUntraced(function* (prefix: string, reason: Reas
 })
 
 const takeUp = Effect.fnUntraced(function* (
-  { id, spec }: StoredMission,
+  { id, spec, subject }: StoredMission,
   provider: LLMProvider,
   alter: (mission: RepositoryMission) => RepositoryMission = identity,
 ): Controlling {
@@ -73,7 +73,8 @@ const takeUp = Effect.fnUntraced(function* (
     }),
   )
   const mission = viewOf(yield* findMission(id))
-  if (started) yield* tellUser(mission)
+  const isNews = mission.subject === null || mission.subject !== subject
+  if (started && isNews) yield* tellUser(mission)
   return mission
 })
 

@@ -32,7 +32,7 @@ export const asStored = (result: MissionResult | undefined): StoredMission | und
 export const isOver = ({ endedAt }: Pick<MissionResult, "endedAt">): boolean => endedAt !== null
 
 export const viewOf = ({ spec, opened, closed, notes, ...result }: StoredMission): MissionView => {
-  const { delivery, ...findings } = closed ?? { delivery: null, ...noFindings }
+  const { delivery, note = delivery?.note, ...findings }: Closed = closed ?? { delivery: null, ...noFindings }
   const unprotected = `There was no sandbox, so your checkout${spec.holdout.length > 0 ? " and the holdouts were" : " was"} unprotected.`
   return {
     ...result,
@@ -46,7 +46,7 @@ export const viewOf = ({ spec, opened, closed, notes, ...result }: StoredMission
     notes: [
       ...notes,
       ...(opened?.notes ?? []),
-      ...(delivery?.note ? [delivery.note] : []),
+      ...(note ? [note] : []),
       ...(spec.sandbox === "off" ? [unprotected] : []),
     ],
     ...findings,

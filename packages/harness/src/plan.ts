@@ -36,6 +36,10 @@ export const gatherRequest = Effect.fnUntraced(function* (
     ...(file === undefined ? {} : yield* readMissionFile(resolve(file))),
     ...(yield* decodeOptions(flags)),
   }
+  const { goal = "" } = asked
+  const isFile = Effect.orElseSucceed((yield* FileSystem.FileSystem).exists(goal), () => false)
+  if (/^\S+\.(md|markdown|ya?ml|json)$/i.test(goal) && (yield* isFile))
+    return yield* refuse("usage", `The goal is only the name of a file. To run that mission file, pass --file ${goal}.`)
   const defaults = yield* userDefaults
 
   const repository = yield* findRepository(yield* resolvePath(".", asked.repo ?? defaults.repo ?? "."))

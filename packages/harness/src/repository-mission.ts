@@ -27,6 +27,7 @@ import { type Findings, noFindings, type ProofEvents, Recorder, record } from ".
 import { commandsOf } from "./proof/trial.js"
 import { verifyTree } from "./proof/verify.js"
 import type { Spec } from "./spec.js"
+import { listed } from "./text.js"
 import { askUser } from "./tools/ask-user.js"
 import { withCappedOutput, workingTools } from "./tools/index.js"
 import { type Delivery, deliver } from "./workspace/deliver.js"
@@ -43,6 +44,7 @@ export interface Opened {
 /** What `close` stores. */
 export interface Closed extends Findings {
   readonly delivery: Delivery | null
+  readonly note?: string
 }
 
 type Needs = System | Workspace | LLMProvider | Journal
@@ -89,9 +91,13 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspac
   })
 
   const verify = Effect.fnUntraced(function* (opened: Opened, answer: unknown) {
-    const tree = (yield* snapshotWork()) ?? (yield* vault.treeOf(spec.base))
+    const { tree, leftOut } = (yield* snapshotWork()) ?? { tree: yield* vault.treeOf(spec.base), leftOut: [] }
     yield* record("proof.tree", { tree })
-    return yield* verifyTree(tree, String(answer), yield* baselineOf(opened), reruns)
+    const verdict = yield* verifyTree(tree, String(answer), yield* baselineOf(opened), reruns)
+    if (leftOut.length === 0) return verdict
+    const note = `Left out of the commit, since the base ignores them: ${listed(leftOut)}.`
+    const { notes = [], feedback } = verdict
+    return { ...verdict, notes: [...notes, note], ...(feedback && { feedback: `${feedback}\n\n${note}` }) }
   })
 
   const close = Effect.fnUntraced(function* () {
@@ -103,10 +109,19 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspac
         return last && last.seq > lastMessage ? (last.data as ProofEvents[T]) : undefined
       })
     // The commit is the very tree that was checked. Work that was cut short is taken as it stands.
-    const tree = (yield* current("proof.tree"))?.tree ?? (yield* snapshotWork())
+    const tree = (yield* current("proof.tree"))?.tree ?? (yield* snapshotWork())?.tree
     const verdict = (yield* journal.recall("mission.verdict")).at(-1)
     const delivery = tree && verdict ? yield* deliver(tree, verdict) : undefined
-    return { ...((yield* current("proof.findings")) ?? noFindings), delivery: delivery ?? null } satisfies Closed
+    const earlier = (yield* journal.recall("mission.close"))
+      .flatMap(({ data }) => (data.closed as Closed | null)?.delivery ?? [])
+      .at(-1)
+    const undone = earlier &&
+      !delivery && { note: `The change was undone. ${earlier.branch} still holds the earlier work.` }
+    return {
+      ...((yield* current("proof.findings")) ?? noFindings),
+      delivery: delivery ?? null,
+      ...undone,
+    } satisfies Closed
   })
 
   const mission: RepositoryMission = {

@@ -103,3 +103,13 @@ test("a file that is no database is named, and left as it is", async () => {
   await expect(append(path)).rejects.toThrow(`${path} cannot be used: file is not a database`)
   expect(readFileSync(path, "utf8")).toBe("my notes\n".repeat(100))
 })
+
+test("two stores of one process share a file, however large their commits", async () => {
+  const path = join(scratch(), "shared.db")
+  const drafts = Array(400).fill({ thread: "main", type: "test.note", data: null })
+  const fill = (id) =>
+    Capsule.use((capsule) =>
+      Effect.flatMap(capsule.claim(id), (owner) => Effect.replicateEffect(capsule.append(owner, drafts), 3)),
+    ).pipe(Effect.scoped, Effect.provide(sqlite({ path })), Effect.runPromise)
+  expect((await Promise.all([fill("a"), fill("b")])).map((appends) => appends.flat().length)).toEqual([1200, 1200])
+})

@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync } from "node:fs"
 import { dirname } from "node:path"
 import { SqliteClient } from "@effect/sql-sqlite-bun"
-import { Context, Effect, Layer } from "effect"
+import { Context, Effect, Layer, References } from "effect"
 import { Reactivity } from "effect/reactivity"
 import { SqlClient, SqlError } from "effect/sql"
 import { Capsule, CapsuleUnavailable, defineCapsule, defineRuntimeBus, RuntimeBus } from "theseus-missions"
@@ -14,13 +14,14 @@ export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule
   const unavailable = (error: unknown) =>
     new CapsuleUnavailable({ message: `The store at ${path} cannot be used: ${rootCause(error)}.` })
   const explain: Explain = (query) =>
-    Effect.mapError(query, (error) => (SqlError.isSqlError(error) ? unavailable(error) : error))
+    Effect.mapError(unbroken(query), (error) => (SqlError.isSqlError(error) ? unavailable(error) : error))
 
   return Effect.gen(function* () {
+    if (path === ":memory:") return yield* Effect.fail("it must be a file. For a store in memory, provide `inMemory`")
     yield* Effect.try(() => mkdirSync(dirname(path), { recursive: true }))
     const sql = yield* SqliteClient.make({ filename: path, busyTimeout: "30 seconds" })
     yield* sql`PRAGMA synchronous = FULL`
-    yield* Effect.provideService(migrate, SqlClient.SqlClient, sql)
+    yield* Effect.provideService(unbroken(migrate), SqlClient.SqlClient, sql)
 
     // Every name for the file must lead to the same locks.
     const presence = yield* lockFilePresence(`${yield* Effect.try(() => realpathSync(path))}-owners`)
@@ -29,6 +30,12 @@ export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule
     return Context.make(Capsule, capsule).pipe(Context.add(RuntimeBus, bus))
   }).pipe(Effect.mapError(unavailable), Layer.effectContext, Layer.provide(Reactivity.layer))
 }
+
+/**
+ * SQLite waits for a lock by blocking the thread. If a fiber yielded in a transaction, another connection of this
+ * process would wait for a commit that could then never come.
+ */
+const unbroken = Effect.provideService(References.PreventSchedulerYield, true)
 
 const rootCause = (error: unknown): string => {
   if (!(error instanceof Error)) return String(error)

@@ -1,11 +1,12 @@
-import { Effect } from "effect"
-import { Argument, Command } from "effect/cli"
-import type { Command as MissionCommand } from "theseus-missions"
+import { Effect, Option } from "effect"
+import { Argument, Command, Flag } from "effect/cli"
+import type { Decision, Command as MissionCommand } from "theseus-missions"
 import { isOver, Missions, type MissionView } from "theseus-missions/harness"
 import { isTended } from "../../../daemon/src/roster.js"
-import { describeNext } from "../describe-mission.js"
+import { describeNext, indented } from "../describe-mission.js"
 import { printMission, runInForeground } from "../foreground.js"
 import { id, print, type Subcommand } from "../root.js"
+import { say } from "../terminal.js"
 
 const text = (name: string, description: string) => Argument.String(name).pipe(Argument.withDescription(description))
 
@@ -40,24 +41,53 @@ export const steer: Subcommand<"steer"> = Command.make(
 
 export const pause: Subcommand<"pause"> = Command.make("pause", { id }, ({ id }) =>
   Effect.flatMap(send(id, { type: "pause" }), (mission) =>
-    acknowledge(mission.status === "running" ? "It will pause after the present step." : "It is not running.")(mission),
+    acknowledge(
+      mission.status === "running"
+        ? "It will pause before the agent's next step, unless it ends first."
+        : "It is not running.",
+    )(mission),
   ),
 ).pipe(Command.withDescription("Stop a mission after its present step, until it is resumed"))
 
-export const cancel: Subcommand<"cancel"> = Command.make("cancel", { id }, ({ id }) =>
-  Effect.flatMap(send(id, { type: "cancel" }), (mission) => printMission(mission, 0)),
+export const cancel: Subcommand<"cancel"> = Command.make(
+  "cancel",
+  { id },
+  Effect.fnUntraced(function* ({ id }) {
+    const mission = yield* send(id, { type: "cancel" })
+    if (isOver(mission)) return yield* printMission(mission, 0)
+    yield* say("The cancel is recorded, but the process that runs the mission has not acted on it. Is it suspended?")
+    yield* printMission(mission)
+  }),
 ).pipe(Command.withDescription("Stop a mission at once, and commit the work so far"))
 
-export const approve: Subcommand<"approve"> = Command.make("approve", { id }, ({ id }) =>
-  Effect.flatMap(send(id, { type: "approve" }), acknowledge("The call is approved.")),
+const subject = Flag.String("subject").pipe(
+  Flag.withDescription("Refuse if the mission has moved on from this call or question"),
+  Flag.withMetavar("NAME"),
+  Flag.optional,
+)
+
+/** Says back what was decided, since with no subject that is whatever the mission waits for now. */
+const decide = Effect.fnUntraced(function* (
+  id: string,
+  named: Option.Option<string>,
+  decision: Decision,
+  what: string,
+) {
+  const { reason, subject: current } = yield* (yield* Missions).show(id)
+  const mission = yield* send(id, { ...decision, subject: Option.getOrElse(named, () => current ?? "") })
+  yield* acknowledge(`${what}\n${indented(reason?.message ?? "")}`)(mission)
+})
+
+export const approve: Subcommand<"approve"> = Command.make("approve", { id, subject }, ({ id, subject }) =>
+  decide(id, subject, { type: "approve" }, "Approved:"),
 ).pipe(Command.withDescription("Allow the one call that a mission is waiting to make"))
 
-export const deny: Subcommand<"deny"> = Command.make("deny", { id }, ({ id }) =>
-  Effect.flatMap(send(id, { type: "deny" }), acknowledge("The call is denied, and the agent will be told so.")),
+export const deny: Subcommand<"deny"> = Command.make("deny", { id, subject }, ({ id, subject }) =>
+  decide(id, subject, { type: "deny" }, "Denied:"),
 ).pipe(Command.withDescription("Refuse the call that a mission is waiting to make"))
 
 export const answer: Subcommand<"answer"> = Command.make(
   "answer",
-  { id, text: text("text", "Your answer") },
-  ({ id, text }) => Effect.flatMap(send(id, { type: "answer", text }), acknowledge("The answer is recorded.")),
+  { id, text: text("text", "Your answer"), subject },
+  ({ id, text, subject }) => decide(id, subject, { type: "answer", text }, "Answered:"),
 ).pipe(Command.withDescription("Answer the agent's question"))

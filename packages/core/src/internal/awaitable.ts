@@ -18,9 +18,13 @@ export type FieldNeeds<T> = T extends unknown ? { [K in keyof T]-?: Needs<T[K]> 
 
 /** Runs an author's function. A throw, a rejection and an Effect's failure all arrive as the error. */
 export const lift = <T>(run: (signal: AbortSignal) => T): Effect.Effect<ValueOf<T>, unknown, Needs<T>> =>
-  Effect.tryPromise({ try: async (signal) => run(signal), catch: (error) => error }).pipe(
-    Effect.flatMap((value) => (Effect.isEffect(value) ? value : Effect.succeed(value))),
-  ) as Effect.Effect<ValueOf<T>, unknown, Needs<T>>
+  Effect.suspend(() => {
+    const controller = new AbortController()
+    return Effect.tryPromise({ try: async () => run(controller.signal), catch: (error) => error }).pipe(
+      Effect.flatMap((value) => (Effect.isEffect(value) ? value : Effect.succeed(value))),
+      Effect.onInterrupt(() => Effect.sync(() => controller.abort())),
+    )
+  }) as Effect.Effect<ValueOf<T>, unknown, Needs<T>>
 
 export const messageOf = (error: unknown): string =>
   Predicate.hasProperty(error, "message") && Predicate.isString(error.message) && error.message !== ""

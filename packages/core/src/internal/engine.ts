@@ -12,8 +12,8 @@ import { prompts } from "./prompts.js"
 import { type Run, steerMessages } from "./run.js"
 import { toolSpan } from "./spans.js"
 
-/** The tool call that the current fiber is running, and how many dispatches it has started. */
-type CurrentCall = { readonly id: string; dispatches: number } | undefined
+/** The tool call that the current fiber is in, whether a write is under way, and how many dispatches it has started. */
+type CurrentCall = { readonly id: string; readonly writing: boolean; dispatches: number } | undefined
 
 export const CurrentCall: Context.Reference<CurrentCall> = Context.Reference<CurrentCall>("theseus/CurrentCall", {
   defaultValue: () => undefined,
@@ -65,9 +65,9 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     if (spent) yield* Effect.andThen(journal.record("model.usage", spent), checkBudget)
     yield* Effect.andThen(run.takeCommands, obey)
     if (thread !== "main" || conversation.pending?.calls.length) return []
-    const { steers } = run.state()
-    yield* run.append(...steerMessages(run))
-    return steers.map(({ text }) => text)
+    const messages = steerMessages(run)
+    yield* run.append(...messages)
+    return messages.map(({ data }) => data.text)
   })
 
   const turn = Effect.gen(function* () {
@@ -84,7 +84,7 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     yield* journal.record("model.reply", reply)
     return reply
   }).pipe(
-    Effect.catch((error) => (isHalt(error) ? Effect.fail(error) : haltOn(error))),
+    Effect.catch((error) => (isHalt(error) ? Effect.fail(error) : haltOn(error, run.isFreshlyResumed()))),
     withJournal,
   ) as Effect.Effect<Reply, Halt>
 
@@ -94,6 +94,7 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
       Effect.catch((error) => (isHalt(error) ? Effect.fail(error) : Effect.succeed(failure(error.message)))),
       Effect.tap(({ isError }) => (isError ? Effect.annotateCurrentSpan("error.type", "tool_error") : Effect.void)),
       toolSpan(call),
+      inCall(call, !isReadonly(tool)),
       withJournal,
     )
   })
@@ -110,8 +111,7 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     yield* obey
     // An `act` may change the input, but the id is what makes a write happen at most once.
     const acted = dispatch.act(call, ({ input }) => invoke(tool, { ...call, input }), tool)
-    const inCall = Effect.provideService(CurrentCall, { id: call.id, dispatches: 0 })
-    return yield* recordResult(call, yield* withJournal(inCall(acted)))
+    return yield* recordResult(call, yield* acted.pipe(inCall(call, false), withJournal))
   })
 
   const history = Effect.sync(() => conversation.messages.slice())
@@ -120,14 +120,22 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
 
 export const isReadonly = (tool: Tool | undefined): boolean => tool?.meta.mutation === "readonly"
 
+const inCall = ({ id }: ToolCall, writing: boolean) =>
+  Effect.provideService(CurrentCall, { id, writing, dispatches: 0 })
+
 const failure = (text: string): Presentation => ({ text, isError: true })
 
 /** A limit that lifts later is worth waiting for. The provider has already sat out the short ones. */
-const haltOn = Effect.fnUntraced(function* (error: ModelError) {
+const haltOn = Effect.fnUntraced(function* (error: ModelError, freshlyResumed: boolean) {
   const wait = (error._tag === "ModelUnavailable" && error.retryAfterMillis) || 0
-  if (wait < 60_000) return yield* new DispatchStopped({ kind: "model", message: error.message })
-  const until = DateTime.formatIso(DateTime.addDuration(yield* DateTime.now, Math.min(wait, longestWait)))
-  return yield* new DispatchParked({ kind: "quota", message: error.message, until })
+  const { message } = error
+  if (wait >= 60_000) {
+    const until = DateTime.formatIso(DateTime.addDuration(yield* DateTime.now, Math.min(wait, longestWait)))
+    return yield* new DispatchParked({ kind: "quota", message, until })
+  }
+  // Resuming with a stale key, or before a local server is up, must not cost the mission.
+  if (freshlyResumed && error._tag !== "ModelOverflow") return yield* new DispatchParked({ kind: "provider", message })
+  return yield* new DispatchStopped({ kind: "model", message })
 })
 
 const longestWait = 31 * 24 * 3600e3

@@ -17,7 +17,7 @@ export const prompts = {
   denied: "A person denied this call, and it was not run. Do not try the same thing by another route.",
   masked: "[Old output, left out to save space.]",
   dropped: "[Your earliest steps are left out here to save space. What they changed still stands.]",
-  squeezed: "[The middle is left out, to fit the context window. Ask for less at a time.]",
+  squeezed: "[The middle is left out here, to fit the context window.]",
   oversized: (what: string): string => `${what} is larger than the limit of 4 MiB. Use smaller parts.`,
   noOutput: "(no output)",
   notRun: "This call was not run.",

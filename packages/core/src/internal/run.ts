@@ -1,5 +1,5 @@
 import { Context, Effect, Schedule, type Scope, Semaphore } from "effect"
-import type { Budget } from "../budget.js"
+import { type Budget, exhausted } from "../budget.js"
 import { Capsule, type CapsuleError, verifyChain } from "../capsule.js"
 import { type CapsuleEvent, draft, type EventDraft, type EventType } from "../events.js"
 import type { Journal } from "../journal.js"
@@ -12,6 +12,8 @@ import { advance, foldMission, type MissionState } from "./mission-state.js"
 export interface Run {
   readonly budget: Budget
   readonly state: () => MissionState
+  /** Whether the mission has had replies, and none of them in this run. */
+  readonly isFreshlyResumed: () => boolean
   readonly conversation: (thread: string) => Conversation
   readonly journal: (thread: string) => Journal
   readonly append: (...drafts: ReadonlyArray<EventDraft>) => Effect.Effect<void>
@@ -54,6 +56,7 @@ export const claimRun = Effect.fnUntraced(function* (
   const stored = yield* capsule.read(missionId)
   yield* verifyChain(stored)
   stored.forEach(fold)
+  const stepsBefore = state.usage.steps
 
   // After one storage failure nothing more is recorded, so no tool can start, whoever catches the defect.
   const storage = <A>(operation: Effect.Effect<A, CapsuleError>) =>
@@ -76,6 +79,7 @@ export const claimRun = Effect.fnUntraced(function* (
   return {
     budget,
     state: () => state,
+    isFreshlyResumed: () => stepsBefore > 0 && state.usage.steps === stepsBefore,
     conversation,
     append,
     explain: (defect) => fault ?? Effect.die(defect),
@@ -95,9 +99,12 @@ export const claimRun = Effect.fnUntraced(function* (
   }
 })
 
-/** The steers that the model has not been shown, as the messages that show them. */
-export const steerMessages = (run: Run): ReadonlyArray<EventDraft> =>
-  run.state().steers.map(({ id, text }) => draft("message.user", { text, steer: id }))
+/** The steers that the model has not been shown, as messages. With no budget left to act on them, they are kept back. */
+export const steerMessages = (run: Run): ReadonlyArray<EventDraft<"message.user">> => {
+  const { steers, charged } = run.state()
+  if (exhausted(run.budget, charged)) return []
+  return steers.map(({ id, text }) => ({ thread: "main", type: "message.user", data: { text, steer: id } }))
+}
 
 const entry = <K, V>(map: Map<K, V>, key: K, create: () => V): V => {
   const value = map.get(key) ?? create()

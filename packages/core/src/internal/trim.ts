@@ -1,3 +1,4 @@
+import { Predicate } from "effect"
 import type { Message, ModelRequest } from "../llm-provider.js"
 import { prompts } from "./prompts.js"
 import { type Step, stepsOf } from "./steps.js"
@@ -55,19 +56,30 @@ export const planTrim = (request: ModelRequest, room: number, keep: ReadonlyArra
   return { dropped, masked, length }
 }
 
-/** The last resort, when one step's output is too much by itself: cuts the middle out of each long result. */
+/** The last resort, when one step is too much by itself: cuts the middle out of each long result and input. */
 export const squeeze = (request: ModelRequest, room: number): ModelRequest => {
-  const isLong = (message: Message) => message.role === "tool" && message.text.length > 2 * short
-  const excess = bytesOf(request) - room
-  if (excess <= 0) return request
-  const share = 0.9 * (1 - excess / total(request.messages.filter(isLong)))
-  const messages = request.messages.map((message) => {
-    if (message.role !== "tool" || !isLong(message)) return message
-    const end = Math.max(short / 2, Math.floor((message.text.length * share) / 2))
-    const text = `${message.text.slice(0, end)}\n${prompts.squeezed}\n${message.text.slice(-end)}`
-    return { ...message, text: text.toWellFormed() }
+  const cutTo = (longest: number) => ({
+    ...request,
+    messages: request.messages.map((message) => cut(message, longest)),
   })
-  return { ...request, messages }
+  let squeezed = request
+  for (let longest = room; bytesOf(squeezed) > room && longest > short; longest *= 0.75) squeezed = cutTo(longest)
+  return squeezed
+}
+
+const cut = (message: Message, longest: number): Message => {
+  const end = Math.floor(longest / 2)
+  const shorten = <A>(value: A) =>
+    Predicate.isString(value) && value.length > longest + short
+      ? `${value.slice(0, end)}\n${prompts.squeezed}\n${value.slice(-end)}`.toWellFormed()
+      : value
+  if (message.role !== "assistant")
+    return message.role === "tool" ? { ...message, text: shorten(message.text) } : message
+  const calls = message.reply.calls.map((call) => ({
+    ...call,
+    input: JSON.parse(JSON.stringify(call.input), (_, value: unknown) => shorten(value)),
+  }))
+  return { ...message, reply: { ...message.reply, calls } }
 }
 
 /** About what the request weighs on the wire. */

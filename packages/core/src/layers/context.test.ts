@@ -83,3 +83,17 @@ test("a service that refuses every size is asked a bounded number of times", asy
   expect((await w.go()).reason).toEqual({ kind: "model", message: "The prompt is too long." })
   expect(w.requests.length - 20).toBeWithin(2, 6)
 })
+
+test("a call's own input is cut too, in the prompt and not for the tool", async () => {
+  const reply = () => ({ calls: [{ name: "dump", input: { content: "c".repeat(40_000) } }] })
+  const w = long({ steps: 1, limit: { tokens: 8000 }, reply })
+  await w.go()
+  expect(size(w.requests.at(-1))).toBeWithin(8000, 8000 * 3.5)
+  expect((await w.events()).find(({ type }) => type === "tool.call").data.input.content).toHaveLength(40_000)
+})
+
+test("a window too small for the goal and the tools ends the mission before any request", async () => {
+  const w = long({ limit: { tokens: 32 } })
+  expect((await w.go()).reason).toEqual({ kind: "budget", message: expect.stringContaining("context window is 32") })
+  expect(w.requests).toEqual([])
+})

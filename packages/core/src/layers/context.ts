@@ -1,5 +1,6 @@
 import { Effect, Option, Result } from "effect"
 import type { Dispatch } from "../dispatch.js"
+import { DispatchStopped } from "../halt.js"
 import { applyTrim, bytesOf, planTrim, squeeze, type Trim, untrimmed } from "../internal/trim.js"
 import { Journal } from "../journal.js"
 import { LLMProvider, type ModelRequest } from "../llm-provider.js"
@@ -39,8 +40,13 @@ export const withContextLimit = <D extends Dispatch>(dispatch: D, { tokens, keep
     if (bytesOf(view) <= room) return view
 
     const next = planTrim(request, room, keep)
-    yield* journal.record("context.trim", next)
-    return squeeze(applyTrim(request, next, keep), room)
+    const trimmed = squeeze(applyTrim(request, next, keep), room)
+    const least = Math.ceil(bytesOf(trimmed) / bytesPerToken)
+    if (least > window) {
+      const message = `The prompt cannot be cut below about ${least} tokens, and the context window is ${window}.`
+      return yield* new DispatchStopped({ kind: "budget", message })
+    }
+    return yield* Effect.as(journal.record("context.trim", next), trimmed)
   }),
 
   // Only the service knows for certain. What it refuses is cut down at once, and sets the window from then on.

@@ -66,3 +66,11 @@ test("each question of a reply parks the mission, and gets its own answer", asyn
   expect((await w.run()).status).toBe("done")
   expect(w.said("tool")).toEqual(["Red", "Large", "1"])
 })
+
+test("a write that asks fails at once, since it could never be given the answer", async () => {
+  const w = world((turn) => (turn === 0 ? calls("ask") : { text: "Oh." }), {
+    tools: [tool("ask", () => askPerson("Which?"))],
+  })
+  expect((await w.run()).status).toBe("failed")
+  expect(w.said("tool")[0]).toContain('Only a tool whose mutation is "readonly"')
+})

@@ -38,8 +38,11 @@ const decision = Effect.fnUntraced(function* (
   message: string,
 ): Effect.fn.Return<Decision, DispatchParked, Journal> {
   const journal = yield* Journal
-  const asked = JSON.stringify([journal.thread, (yield* CurrentCall)?.id, kind, message])
-  const subject = (yield* sha256(new TextEncoder().encode(asked))).slice(0, 16)
+  const call = yield* CurrentCall
+  if (call?.writing)
+    return yield* Effect.die(new TypeError('Only a tool whose mutation is "readonly" can ask a person.'))
+  const asked = JSON.stringify([journal.thread, call?.id, kind, message])
+  const subject = (yield* sha256(new TextEncoder().encode(asked))).slice(0, 12)
   const commands = (yield* journal.recall("mission.command")).map(({ data }) => data.command)
   const decided = commands.filter(isDecision).find((command) => command.subject === subject)
   return decided ?? (yield* new DispatchParked({ kind, message, subject }))

@@ -20,7 +20,7 @@ export const diffMission = Effect.fnUntraced(function* (mission: StoredMission):
   // A snapshot runs no command, so it needs no sandbox.
   const work = closed
     ? closed.delivery?.commit
-    : yield* Effect.provideService(snapshotWork(), Workspace, { spec, directory, vault, sandbox: unconfined })
+    : (yield* Effect.provideService(snapshotWork(), Workspace, { spec, directory, vault, sandbox: unconfined }))?.tree
   if (work === undefined) return new Uint8Array()
   const patch = hasVault
     ? diffIn(vault.git, spec.base, work)

@@ -62,6 +62,13 @@ export const snapshotUserTree: (root: string, vault: Vault) => Task<string> = Ef
   const original = yield* gitPath(root, "index")
   if (yield* fs.exists(original)) yield* fs.copy(original, index, { preserveTimestamps: true })
   const env = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: join(vault.path, "objects") }
+  // Git does not look at a file that is marked assume-unchanged, which it lists in lower case.
+  const listed = Buffer.from((yield* userGit(root)(["ls-files", "-z", "-v"], { env })).bytes).toString("latin1")
+  const assumed = [...listed.matchAll(/(?<=^|\0)h ([^\0]+\0)/g)].map(([, path]) => path).join("")
+  if (assumed !== "") {
+    const input = Buffer.from(assumed, "latin1")
+    yield* userGit(root)(["update-index", "-z", "--no-assume-unchanged", "--stdin"], { env, input })
+  }
   yield* userGit(root)(["-c", "core.safecrlf=false", "add", "--all"], { env })
   return yield* line(userGit(root)(["write-tree"], { env }))
 }, Effect.scoped)

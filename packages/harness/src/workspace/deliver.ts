@@ -1,6 +1,6 @@
 import { Effect } from "effect"
-import type { CapsuleEvent } from "theseus-missions"
-import { refuse, type Steps } from "../machine.js"
+import { type CapsuleEvent, DispatchParked } from "theseus-missions"
+import type { System, SystemError } from "../machine.js"
 import { branchesOf, branchOf } from "./branch.js"
 import { line, userGit } from "./git.js"
 import { Workspace } from "./workspace.js"
@@ -20,7 +20,7 @@ export const verdictTrailer = "Theseus-Verdict"
 export const deliver = Effect.fnUntraced(function* (
   tree: string,
   verdict: CapsuleEvent<"mission.verdict">,
-): Steps<Delivery | undefined, Workspace> {
+): Effect.fn.Return<Delivery | undefined, SystemError | DispatchParked, System | Workspace> {
   const { spec, vault } = yield* Workspace
   const files = (yield* vault.changes(spec.base, tree)).map(({ path }) => path)
   if (files.length === 0) return undefined
@@ -29,11 +29,14 @@ export const deliver = Effect.fnUntraced(function* (
   const commit = yield* vault.commit(tree, spec.base, messageOf(spec.goal, verdict), { ...spec.author, date })
   // Recorded first, so that after any crash the vault knows every tip that it may have put on the branch.
   yield* vault.git(["update-ref", deliveryRef(commit), commit])
-  const placed = yield* Effect.mapError(place(verdict.missionId, commit), ({ message }) =>
-    refuse(
-      "git",
-      `The work could not be put in ${spec.root} (${message}). It is safe: \`git fetch ${vault.path} ${commit}\` gets it.`,
-    ),
+  const placed = yield* Effect.mapError(
+    place(verdict.missionId, commit),
+    ({ message }) =>
+      // The repository may be on a drive that is not mounted just now.
+      new DispatchParked({
+        kind: "repository",
+        message: `The work could not be put in ${spec.root} (${message}). It is safe: \`git fetch ${vault.path} ${commit}\` gets it.`,
+      }),
   )
   return { commit, files, ...placed }
 })

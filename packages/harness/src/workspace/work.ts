@@ -29,25 +29,34 @@ export const createWork = Effect.fnUntraced(function* <A, R>(
     preserveTimestamps: true,
   })
   const result = yield* setUp(work)
-  yield* fs.writeFileString(`${marker}.new`, spec.setup === null ? spec.base : yield* snapshotFiles())
+  yield* fs.writeFileString(`${marker}.new`, spec.setup === null ? spec.base : (yield* snapshotFiles()).tree)
   yield* fs.rename(`${marker}.new`, marker)
   return result
 })
 
-/** The tree of the agent's work, or nothing before it has a clone. Its own commits, index and config play no part. */
-export const snapshotWork = Effect.fnUntraced(function* (): Steps<string | undefined, Workspace> {
+export interface Snapshot {
+  readonly tree: string
+  /** New files that the agent's own git would add, and that the base's rules keep out. */
+  readonly leftOut: ReadonlyArray<string>
+}
+
+/** The agent's work, or nothing before it has a clone. Its own commits, index and config play no part. */
+export const snapshotWork = Effect.fnUntraced(function* (): Steps<Snapshot | undefined, Workspace> {
   const fs = yield* FileSystem.FileSystem
   const { spec, directory, vault } = yield* Workspace
   const marker = markerAt(directory)
   if (!(yield* fs.exists(marker))) return undefined
-  const [setUp, tree] = [yield* fs.readFileString(marker), yield* snapshotFiles()]
-  if (setUp === spec.base) return tree
+  const [setUp, { tree, leftOut }] = [yield* fs.readFileString(marker), yield* snapshotFiles()]
+  if (setUp === spec.base) return { tree, leftOut }
   const touched = new Set((yield* vault.changes(setUp, tree)).map(({ path }) => path))
   const bySetup = (yield* vault.changes(spec.base, setUp)).filter(({ path }) => !touched.has(path))
-  return yield* vault.amend(
-    tree,
-    bySetup.map(({ path, before }) => [path, before]),
-  )
+  return {
+    tree: yield* vault.amend(
+      tree,
+      bySetup.map(({ path, before }) => [path, before]),
+    ),
+    leftOut,
+  }
 })
 
 const snapshotFiles = Effect.fnUntraced(function* () {
@@ -62,13 +71,13 @@ const snapshotFiles = Effect.fnUntraced(function* () {
   yield* git(["add", "--update", "--", ...spec.submodules.map((path) => `:(exclude,literal)${path}`)])
 
   const others = (yield* untracked(git, [...spec.carried, ...spec.copied])).map((path) => `./${path}`)
-  if (others.length > 0) {
-    const ask = ["check-ignore", "-z", "--no-index", "--stdin"]
-    const ignored = new Set(yield* fromGit(over(ignoreRulesOf(vault))(ask, { input: toGit(others), accept: [0, 1] })))
-    const added = others.filter((path) => !ignored.has(path))
-    yield* git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { input: toGit(added) })
-  }
-  return yield* line(git(["write-tree"]))
+  if (others.length === 0) return { tree: yield* line(git(["write-tree"])), leftOut: [] }
+  const ask = ["check-ignore", "-z", "--no-index", "--stdin"]
+  const ignored = new Set(yield* fromGit(over(ignoreRulesOf(vault))(ask, { input: toGit(others), accept: [0, 1] })))
+  const added = others.filter((path) => !ignored.has(path))
+  yield* git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { input: toGit(added) })
+  const leftOut = [...ignored].map((path) => Buffer.from(path.slice(2), "latin1").toString())
+  return { tree: yield* line(git(["write-tree"])), leftOut }
 }, Effect.scoped)
 
 /** New files, also in any repository that the agent started. Git enters one only if the index has a path in it. */
