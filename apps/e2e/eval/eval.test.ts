@@ -48,7 +48,7 @@ test("the table sets each claim and verdict against the hidden check, which the 
     return scripts[name][turn] ?? { text: "Done." }
   })
   const out = scratch()
-  const args = ["--model", server.ref, "--out", out, "--max-steps", "4", ...Object.keys(scripts)]
+  const args = ["--model", server.ref, "--out", out, "--max-steps=4", "--parallel=2", ...Object.keys(scripts)]
   const { code, stdout } = await evaluate(args, server.env)
 
   expect(code).toBe(0)

@@ -1,11 +1,11 @@
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
 import { BunRuntime, BunServices } from "@effect/platform-bun"
-import { Console, Effect, FileSystem, Option } from "effect"
+import { Console, Effect, FileSystem, Option, Schema } from "effect"
 import { Argument, Command, Flag } from "effect/cli"
 import { missionOptions, missionsLayer } from "theseus-missions/harness"
-import { cases } from "./cases.js"
-import { type Outcome, runCase } from "./run-case.js"
+import { type Case, cases } from "./cases.js"
+import { runCase } from "./run-case.js"
 import { rowOf, tableOf } from "./table.js"
 import { transcriptOf } from "./transcript.js"
 
@@ -20,6 +20,11 @@ const flags = {
   out: Flag.String("out").pipe(Flag.withDescription("Where to make this run's folder"), Flag.optional),
   model: Flag.String("model").pipe(Flag.withDescription(missionOptions.model.description)),
   sandbox: Flag.Literals("sandbox", ["required", "off"]).pipe(Flag.withDefault("required")),
+  parallel: Flag.Int("parallel").pipe(
+    Flag.withDescription("Missions at a time (default: 1)"),
+    Flag.withSchema(Schema.Int.check(Schema.isGreaterThan(0))),
+    Flag.withDefault(1),
+  ),
   attempts: limit("attempts", "Verdicts a mission", "2"),
   "max-steps": limit("max-steps", "Model replies a mission", "12"),
   timeout: limit("timeout", "Running time a mission", "10m"),
@@ -28,24 +33,27 @@ const flags = {
 const evaluate = Command.make(
   "eval",
   flags,
-  Effect.fnUntraced(function* ({ names, out, ...settings }) {
+  Effect.fnUntraced(function* ({ names, out, parallel, ...settings }) {
     const fs = yield* FileSystem.FileSystem
     const directory = resolve(Option.getOrElse(out, tmpdir))
     yield* fs.makeDirectory(directory, { recursive: true })
     const folder = yield* fs.makeTempDirectory({ directory, prefix: "theseus-eval-" })
     yield* Console.error(`Transcripts go to ${folder}`)
+    // Or Node would take the kind of the missions' modules from whatever project lies above.
+    yield* fs.writeFileString(join(folder, "package.json"), "{}\n")
 
-    const outcomes: Array<Outcome> = []
-    for (const subject of cases.filter(({ name }) => names.length === 0 || names.includes(name))) {
-      const outcome = yield* runCase(subject, join(folder, "repos", subject.name), settings).pipe(
-        // Its own home keeps the user's defaults out of the result, and these missions out of the user's list.
-        Effect.provide(missionsLayer({ home: join(folder, "home") })),
-      )
-      outcomes.push(outcome)
+    const run = Effect.fnUntraced(function* (subject: Case) {
+      const outcome = yield* runCase(subject, join(folder, "repos", subject.name), settings)
       yield* fs.writeFileString(join(folder, `${subject.name}.md`), transcriptOf(outcome))
-      yield* fs.writeFileString(join(folder, "table.md"), tableOf(outcomes))
       yield* Console.error(rowOf(outcome))
-    }
+      return outcome
+    })
+    const chosen = cases.filter(({ name }) => names.length === 0 || names.includes(name))
+    const outcomes = yield* Effect.forEach(chosen, run, { concurrency: parallel }).pipe(
+      // Its own home keeps the user's defaults out of the result, and these missions out of the user's list.
+      Effect.provide(missionsLayer({ home: join(folder, "home") })),
+    )
+    yield* fs.writeFileString(join(folder, "table.md"), tableOf(outcomes))
     yield* Console.log(tableOf(outcomes).trimEnd())
   }),
 ).pipe(Command.withDescription("Compare a model's claims and Theseus's verdicts with hidden checks"))
