@@ -8,7 +8,7 @@ export const detach = Effect.fnUntraced(function* (
   request: MissionRequest,
 ): Effect.fn.Return<MissionView, MissionsError, Missions> {
   const missions = yield* Missions
-  const payload = (yield* missions.resolve(request)) as typeof Payload.Type
+  const payload = (yield* missions.resolve(request)) as Payload
   const client = yield* apiClient(yield* connect(missions.home))
   return yield* Effect.mapError(client.missions.dispatch({ payload, headers: {} }), (error) =>
     error instanceof ApiError

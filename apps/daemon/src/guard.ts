@@ -17,14 +17,17 @@ export const guard =
   (home: string) =>
   <E, R>(route: Effect.Effect<Response, E, R>): Effect.Effect<Response, E, R | HttpServerRequest.HttpServerRequest> =>
     Effect.gen(function* () {
-      const { url, headers } = yield* HttpServerRequest.HttpServerRequest
+      const { url, method, headers } = yield* HttpServerRequest.HttpServerRequest
       const host = loopback.exec(headers.host ?? "")
       if (!host) return refusal("forbidden", "The Host header must name loopback.")
       // The port is the Host's and not our own, so that a forwarded port works.
       const origin = loopback.exec(/^http:\/\/(.*)/.exec(headers.origin ?? `http://${host[0]}`)?.[1] ?? "")
       if (!origin || origin[1] !== host[1]) return refusal("forbidden", "Requests from another origin are refused.")
 
-      if (open.has(url.replace(/\?.*/s, "")) || (yield* isAuthorized(home, headers.authorization))) return yield* route
-      const message = "Send `Authorization: Bearer` with the token. `theseus token header` prints it."
-      return refusal("unauthorized", message, { "www-authenticate": "Bearer" })
+      if (!open.has(url.replace(/\?.*/s, "")) && !(yield* isAuthorized(home, headers.authorization))) {
+        const message = "Send `Authorization: Bearer` with the token. `theseus token header` prints it."
+        return refusal("unauthorized", message, { "www-authenticate": "Bearer" })
+      }
+      const isJson = /^application\/json\b/i.test(headers["content-type"] ?? "application/json")
+      return method !== "POST" || isJson ? yield* route : refusal("usage", "Send `Content-Type: application/json`.")
     })

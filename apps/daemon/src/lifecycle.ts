@@ -25,7 +25,9 @@ export const healthyDaemon = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Instance | undefined, MissionsError> {
   const instance = yield* findDaemon(home)
   if (!instance) return undefined
-  const health = Effect.tryPromise(async (signal) => (await fetch(`${urlOf(instance)}/health`, { signal })).json())
+  const health = Effect.tryPromise(async (signal) =>
+    (await fetch(`${urlOf(instance)}/health`, { signal, proxy: false })).json(),
+  )
   const answer = yield* Effect.option(Effect.timeout(health, "10 seconds"))
   return Option.exists(answer, Schema.is(Schema.Struct({ pid: Schema.Literal(instance.pid) }))) ? instance : undefined
 })

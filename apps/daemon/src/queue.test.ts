@@ -26,6 +26,7 @@ test("missions take the slots in order, a full backlog is refused, and a cancell
   expect(await submit("fourth")).toMatchObject({ http: 429, error: { kind: "busy" } })
   await until(() => asked.length > 0)
   expect((await daemon.api("")).missions.map(({ status }) => status)).toEqual(["queued", "queued", "running"])
+  expect((await daemon.api("?status=queued&limit=1")).next).toBe(third.id)
   expect((await daemon.api(`/${first.id}/wait?timeout_seconds=1`)).status).toBe("running")
 
   await daemon.api(`/${second.id}/commands`, { type: "cancel" })
@@ -117,7 +118,21 @@ test("calls with one idempotency key make one mission, even at once", async () =
   await using daemon = await openDaemon([quit])
   const [request, key] = [task(), { "idempotency-key": "once" }]
   const [a, b] = await Promise.all([daemon.api("", request, key), daemon.api("", request, key)])
-  expect(a.id).toBe(b.id)
+  expect([b.id, (await daemon.api("", { ...request, repo: `${request.repo}/` }, key)).id]).toEqual([a.id, a.id])
+  expect((await daemon.api(`?repo=${request.repo}/`)).missions).toHaveLength(1)
+  expect(await daemon.api("", { ...request, check: ["true"] }, key)).toMatchObject({ http: 409 })
   expect((await daemon.api("")).missions).toHaveLength(1)
   expect(await daemon.api("", { ...request, goal: "Another" }, key)).toMatchObject({ http: 409 })
+})
+
+test("a daemon with no key parks its missions, and the next one takes them up", async () => {
+  const env = scratchEnv()
+  await using cli = openMissions([], env)
+  const { id } = await cli.use((missions) => missions.create(task({ sandbox: "off" })))
+  writeFiles(env.THESEUS_HOME, { "queue.json": JSON.stringify([{ id, crashes: 0 }]) })
+  await using keyless = await openDaemon(null, { env })
+  expect(await keyless.api(`/${id}/wait`)).toMatchObject({ status: "waiting", reason: { kind: "provider" } })
+  await keyless.stop()
+  await using next = await openDaemon([quit], { env })
+  expect((await next.api(`/${id}/wait`)).reason.kind).toBe("blocked")
 })

@@ -42,6 +42,7 @@ test.each([
   ["an unknown key", "", { goal: "g", repo: "/", chek: [] }, 400, '["chek"]'],
   ["a relative repo", "", { goal: "g", repo: "." }, 400, "absolute path"],
   ["a value out of range", "", { goal: "g", repo: "/", timeout: "soon" }, 400, "timeout must be"],
+  ["a misspelt query", "?stauts=done", undefined, 400, '["stauts"]'],
   ["a bad query", "?limit=0", undefined, 400, '["limit"]'],
   ["an unknown id", "/zzz/wait", undefined, 404, 'no mission "zzz"'],
   ["an unknown id to watch", "/zzz/events", undefined, 404, 'no mission "zzz"'],

@@ -18,13 +18,13 @@ export const task = (more = {}) => ({
   ...more,
 })
 
-/** The daemon in this process, on a port and a home of its own, with a scripted model. Use it with `await using`. */
+/** The daemon in this process, on a port and a home of its own, with a scripted model unless that is `null`. Use it with `await using`. */
 export const openDaemon = async (script = [fix], { config = "", env = scratchEnv() } = {}) => {
   const home = writeFiles(env.THESEUS_HOME, { "config.yaml": `sandbox: "off"\n${config}` })
-  const model = scriptedModel(Array.isArray(script) ? (turn) => script[turn] ?? { text: "Done." } : script)
+  const model = script && scriptedModel(Array.isArray(script) ? (turn) => script[turn] ?? { text: "Done." } : script)
   const fiber = runDaemon.pipe(
     Effect.provide([
-      missionsLayer({ env, model }),
+      missionsLayer({ env, model: model ?? undefined }),
       ConfigProvider.layer(ConfigProvider.fromEnvRecord({ THESEUS_PORT: "0" })),
       Logger.layer([]),
     ]),

@@ -38,6 +38,17 @@ test("a port that another program holds is an error, and that program is sent no
   expect(await (await fetch(other.url)).json()).toBe(1)
 })
 
+test("a proxy in the environment is sent nothing that is meant for the daemon", async () => {
+  await using s = served([fix])
+  const proxied = []
+  using proxy = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: ({ url }) => Response.json(proxied.push(url)) })
+  await s.run("daemon", "start")
+  s.env.HTTP_PROXY = proxy.url.href
+  const { id } = (await s.dispatch("--detach").ended).json
+  await using client = await s.client(1, "stdio")
+  expect([(await client.call("wait", { id })).status, proxied]).toEqual(["done", []])
+})
+
 test("a detached mission takes the caller's folder and file, and an answer from the CLI wakes it", async () => {
   await using s = served([call("ask_user", { question: "Which?" }), fix])
   writeFileSync(join(s.repo, "m.md"), "---\ncheck: grep -q fixed a.txt\ntimeout: 5m\n---\nFix it\n")

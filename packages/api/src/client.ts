@@ -21,7 +21,13 @@ export const apiClient = ({ url, token }: Connection): Effect.Effect<ApiClient> 
     transformClient: HttpClient.mapRequest(
       HttpClientRequest.bearerToken(Redacted.isRedacted(token) ? token : token.trim()),
     ),
-  }).pipe(Effect.provide(FetchHttpClient.layer))
+  }).pipe(Effect.provide(direct))
+
+/** Bun sends even a request for loopback through HTTP_PROXY, token and all. Other runtimes ignore the option. */
+const direct = Layer.provide(
+  FetchHttpClient.layer,
+  Layer.succeed(FetchHttpClient.RequestInit, { proxy: false } as RequestInit),
+)
 
 /** How long a watcher goes on trying, while the daemon is away. */
 const reconnecting = Schedule.spaced("250 millis").pipe(Schedule.upTo({ duration: "1 minute" }))

@@ -112,6 +112,7 @@ class Bus extends HttpApiGroup.make("bus")
 /** The daemon's HTTP API. */
 export class Api extends HttpApi.make("theseus")
   .add(Daemon, Missions, Bus)
+  .annotate(HttpApi.QueryParseOptions, { onExcessProperty: "error" })
   .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error", errors: "all" })
   .annotateMerge(
     OpenApi.annotations({

@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { Effect } from "effect"
-import { Capsule, type CapsuleError, readMission, type Status } from "theseus-missions"
+import { Capsule, type CapsuleError, readMission } from "theseus-missions"
 import { type MissionsError, refuse } from "./machine.js"
 import { asStored, isOver, type StoredMission } from "./mission-view.js"
 import { isWithin } from "./paths.js"
@@ -34,7 +34,6 @@ export const findEnded = Effect.fnUntraced(function* (prefix: string): Reading<S
 export interface MissionQuery {
   /** An absolute path: only the missions in this folder, or below it. */
   readonly repo?: string | undefined
-  readonly status?: Status | undefined
   /** Only missions older than the one with this id. */
   readonly before?: string | undefined
   readonly limit?: number | undefined
@@ -43,14 +42,13 @@ export interface MissionQuery {
 export const listMissions = Effect.fnUntraced(function* (
   query: MissionQuery = {},
 ): Reading<ReadonlyArray<StoredMission>> {
-  const { repo, status, limit = Number.POSITIVE_INFINITY } = query
+  const { repo = "", limit = Number.POSITIVE_INFINITY } = query
   const capsule = yield* Capsule
-  const wanted = ({ spec, status: actual }: StoredMission) =>
-    actual === (status ?? actual) && isWithin(repo ?? "", join(spec.root, spec.folder))
+  const wanted = ({ spec }: StoredMission) => isWithin(repo, join(spec.root, spec.folder))
   const found: Array<StoredMission> = []
   let before = query.before === undefined ? undefined : yield* findId(query.before)
   do {
-    const ids: ReadonlyArray<string> = yield* capsule.list({ before, limit: Math.min(limit, 200) })
+    const ids: ReadonlyArray<string> = yield* capsule.list({ before, limit: repo ? 200 : Math.min(limit, 200) })
     for (const result of yield* Effect.forEach(ids, readMission)) {
       const mission = asStored(result)
       if (mission && wanted(mission)) found.push(mission)

@@ -3,11 +3,10 @@ import {
   type Capsule,
   type CapsuleError,
   type Command,
-  DispatchStopped,
+  type Halt,
   LLMProvider,
   type MissionMismatch,
   ModelRejected,
-  type Reason,
   RuntimeBus,
   type RuntimeBusRefused,
   runMission,
@@ -39,8 +38,8 @@ export const runStored = Effect.fnUntraced(function* (prefix: string, model: Mod
   )
 })
 
-export const abandon = Effect.fnUntraced(function* (prefix: string, reason: Reason): Controlling {
-  const stop = () => new DispatchStopped(reason)
+export const haltStored = Effect.fnUntraced(function* (prefix: string, halt: Halt): Controlling {
+  const stop = () => Effect.fail(halt)
   return yield* takeUp(yield* findMission(prefix), noModel, (mission) => ({
     ...mission,
     open: stop,

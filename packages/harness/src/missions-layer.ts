@@ -6,7 +6,7 @@ import { Capsule, type LLMProvider, newMissionId, queueMission, RuntimeBus, read
 import { sqlite } from "theseus-missions/store"
 import { baselineOf, findEnded, findId, findMission, listMissions } from "./archive.js"
 import { chooseModel } from "./choose-model.js"
-import { abandon, runStored, sendCommand, settled } from "./control.js"
+import { haltStored, runStored, sendCommand, settled } from "./control.js"
 import { Machine, MissionsError, refuse, type System, type Task } from "./machine.js"
 import { viewOf } from "./mission-view.js"
 import { type CreateOptions, Missions, type Watched } from "./missions.js"
@@ -139,7 +139,7 @@ const make = Effect.fnUntraced(function* (
     create,
     resolve: resolveRequest,
     run,
-    abandon: (id, reason) => withStore(abandon(id, reason)),
+    halt: (id, halt) => withStore(haltStored(id, halt)),
     dispatch: (request) => Effect.flatMap(create(request), ({ id }) => run(id)),
     dryRun: (request, watched) => onMachine(watch(dryRun(request), watched)),
     show: (id) => withStore(show(id)),

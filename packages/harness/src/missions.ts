@@ -1,5 +1,5 @@
 import { Context, type Effect, type Stream } from "effect"
-import type { BusEvent, CapsuleEvent, Command, EventDraft, Reason } from "theseus-missions"
+import type { BusEvent, CapsuleEvent, Command, EventDraft, Halt } from "theseus-missions"
 import type { MissionQuery } from "./archive.js"
 import type { MissionsError } from "./machine.js"
 import type { MissionView } from "./mission-view.js"
@@ -36,8 +36,8 @@ export interface Missions {
   resolve(request: MissionRequest): Answer<MissionRequest>
   /** Runs a mission from wherever it stands, until it ends or must wait. One with a live owner comes back `running`. */
   run(id: string): Answer<MissionView>
-  /** Ends a mission that cannot be run as `failed`, with its work so far committed. It asks no model. */
-  abandon(id: string, reason: Reason): Answer<MissionView>
+  /** Parks a mission that cannot be run, or ends it with its work so far committed. It asks no model. */
+  halt(id: string, halt: Halt): Answer<MissionView>
   /** `create`, then `run`. */
   dispatch(request: MissionRequest): Answer<MissionView>
   /** Setup and the before-checks, with no model and no mission. */

@@ -19,7 +19,9 @@ export const defaultLimits = {
 /** These reach past the sandbox, or bring something into it. */
 const usersOwn = ["setup", "copy", "network", "sandbox"] as const
 
-const additive = ["check", "holdout", "judge", "protect", "ask-before"] as const
+const excuses = ["allow-edit", "known-failing"] as const
+
+const additive = ["check", "holdout", "judge", "protect", "ask-before", ...excuses] as const
 
 /** What a model asked for, on top of what stands configured: it may add criteria and lower limits, and no more. */
 export const narrow = Effect.fnUntraced(function* (
@@ -33,10 +35,13 @@ export const narrow = Effect.fnUntraced(function* (
     const shown = key.endsWith("timeout") ? `${limit / 1000}s` : limit
     if ((asked[key] ?? 0) > limit) return yield* forbid(`"${key}" may be at most ${shown}.`)
   }
-  if (asked.require && standing.require && !isAtLeast(asked.require, standing.require))
-    return yield* forbid(`"require" must be at least ${standing.require}.`)
-  if (asked["allow-edit"]?.length && standing.protect?.length)
-    return yield* refuse("forbidden", 'Files are protected here, so only the user can set "allow-edit".')
+  const least = standing.require ?? "preserved"
+  if (asked.require && !isAtLeast(asked.require, least)) return yield* forbid(`"require" must be at least ${least}.`)
+  const hasCriteria = [standing.check, standing.holdout, standing.protect].some((list) => list?.length)
+  for (const key of excuses) {
+    if (hasCriteria && asked[key]?.length)
+      return yield* forbid(`"${key}" would weaken the criteria that are configured.`)
+  }
 
   const joined = additive.map((key) => [key, [...(standing[key] ?? []), ...(asked[key] ?? [])]])
   return { ...standing, ...asked, ...Object.fromEntries(joined) }

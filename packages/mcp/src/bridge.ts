@@ -48,7 +48,9 @@ export const bridge: (locate: Locate) => Effect.Effect<void> = Effect.fnUntraced
 
 const exchange = Effect.fnUntraced(function* ({ url, headers = {} }: HttpTarget, request: JSONRPCRequest) {
   const { StreamableHTTPClientTransport } = yield* Effect.promise(() => import("@modelcontextprotocol/client"))
-  const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } })
+  // Bun would send even a request for loopback through HTTP_PROXY.
+  const requestInit = { headers, proxy: false }
+  const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit })
   yield* Effect.acquireRelease(
     Effect.promise(() => transport.start()),
     () => Effect.promise(() => transport.close()),

@@ -6,7 +6,7 @@ export interface McpSdk {
   http(endpoint: Endpoint): Effect.Effect<(request: Request) => Promise<Response>, never, Scope.Scope>
   /** Serves this process's stdin and stdout, until stdin closes. */
   stdio(endpoint: Endpoint): Effect.Effect<void>
-  /** Passes each message on stdin to a Streamable HTTP server, and its replies to stdout, until stdin closes. */
+  /** Passes each message on stdin to a Streamable HTTP server, by no proxy, and its replies to stdout, until stdin closes. */
   bridge(locate: Effect.Effect<HttpTarget, { readonly message: string }>): Effect.Effect<void>
 }
 

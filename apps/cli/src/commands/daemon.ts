@@ -1,6 +1,7 @@
 import { Effect } from "effect"
 import { Command } from "effect/cli"
 import { Missions } from "theseus-missions/harness"
+import { hasDaemon } from "../../../daemon/src/instance.js"
 import { authorization, ensureToken, rotateToken } from "../../../daemon/src/token.js"
 import { print, type Subcommand } from "../root.js"
 import { program } from "../terminal.js"
@@ -26,8 +27,9 @@ const start = Command.make(
   "start",
   {},
   Effect.fnUntraced(function* () {
+    const already = (yield* hasDaemon(yield* home)) ? " It ran already, so its variables are as they were." : ""
     const instance = yield* (yield* lifecycle).startDaemon(yield* home)
-    yield* print({ running: true, ...instance }, () => describe(instance))
+    yield* print({ running: true, ...instance }, () => describe(instance) + already)
   }),
 ).pipe(Command.withDescription("Start it in the background, unless it runs, and return when it is healthy"))
 

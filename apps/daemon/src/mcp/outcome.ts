@@ -6,29 +6,51 @@ import { isOver, type MissionView } from "theseus-missions/harness"
 export const pageSize = 15_000
 
 /** With structured content a host's model sees nothing else, so the next step is part of it. */
-export const Outcome = Schema.Struct({ next: Schema.String, ...Struct.omit(Mission.fields, ["subject"]) })
+export class Outcome extends Schema.Opaque<Outcome>()(
+  Schema.Struct({ next: Schema.String, ...Struct.omit(Mission.fields, ["subject"]) }),
+) {}
 
-export const outcomeOf = ({ subject: _, ...mission }: MissionView): typeof Outcome.Type =>
-  fitted({ next: nextStep(mission), ...mission })
+export const outcomeOf = (view: MissionView): Outcome => {
+  const { subject: _, ...mission } = withoutHoldouts(view)
+  return fitted({ next: nextStep(view), ...mission })
+}
 
-const nextStep = (mission: Omit<MissionView, "subject">): string => {
-  const { id, status, reason, commit } = mission
+/** The host's model can steer the agent, and in good faith would pass on what a holdout expects. */
+export const withoutHoldouts = (mission: MissionView): MissionView => {
+  const { criteria, reason, notes } = mission
+  const holdouts = criteria.filter(({ kind }) => kind === "holdout")
+  const unnamed = (text: string) =>
+    holdouts.reduce((rest, { name }, n) => rest.replaceAll(name, `holdout ${n + 1}`), text)
+  return {
+    ...mission,
+    criteria: criteria.map((one) => (holdouts.includes(one) ? { ...one, name: unnamed(one.name), detail: "" } : one)),
+    reason: reason && { ...reason, message: unnamed(reason.message) },
+    notes: notes.map(unnamed),
+  }
+}
+
+const nextStep = (mission: MissionView): string => {
+  const { id, status, evidence, reason, commit } = mission
+  if (status === "queued" || status === "running")
+    return "It is not over. Call `wait` with this id, again and again, until it is."
   if (status === "done") {
     const take = commit ? " The work is on `branch`: `diff` shows it, and `apply` takes it if the user agrees." : ""
-    return `It is proven, as far as \`notes\` say. Tell the user.${take}`
+    return `It is done, with evidence "${evidence}". Tell the user, with what \`notes\` say that does not prove.${take}`
   }
   if (status === "unverified")
     return `It is NOT proven. Tell the user \`reason\`. Only they can take it, with \`theseus apply ${id} --force\`.`
-  if (isOver(mission))
-    return "It is NOT done, whatever `summary` claims. Tell the user `reason`. To try again, call `control` with action continue and your feedback as text."
-  if (reason?.kind === "question")
-    return "The agent asks `reason.message`. Call `control` with action answer. Ask the user if the decision is theirs."
-  if (reason?.kind === "approval")
-    return `Only the user can decide on the call in \`reason.message\`. Ask them to run \`theseus approve ${id}\` or \`theseus deny ${id}\`, then call \`wait\`.`
-  if (reason?.kind === "quota") return "The model's quota is used up until `resumesAt`. Tell the user."
-  if (status === "queued" || status === "running")
-    return "It is not over. Call `wait` with this id, again and again, until it is."
-  return "Nobody is running it. Call `control` with action resume."
+  switch (reason?.kind) {
+    case "criteria":
+      return "It is NOT done, whatever `summary` claims. Tell the user. If you see what the agent missed, call `control` with action continue and that as text."
+    case "question":
+      return "The agent asks `reason.message`. Call `control` with action answer. Ask the user if the decision is theirs."
+    case "approval":
+      return `Only the user can decide on the call in \`reason.message\`. Ask them to run \`theseus approve ${id}\` or \`theseus deny ${id}\`, then call \`wait\`.`
+    case "quota":
+      return "The model's quota is used up until `resumesAt`. Tell the user."
+    default:
+      return `It is NOT done. Tell the user its status and \`reason\`. Only if they ask, call \`control\` with action ${isOver(mission) ? "continue" : "resume"}.`
+  }
 }
 
 /** The same value, with its longest texts and lists cut until its JSON fits. */

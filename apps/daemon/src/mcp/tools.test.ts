@@ -17,7 +17,7 @@ test("a host answers, continues and applies, and can neither approve nor take un
   }
   expect(next).toContain("Call `wait`")
   expect((await daemon.tool("wait", { id })).next).toContain("action answer")
-  expect((await daemon.tool("control", { id, action: "answer" })).refused).toContain("The text is empty")
+  expect((await daemon.tool("control", { id, action: "answer" })).refused).toContain("answer needs `text`")
   expect((await daemon.tool("control", { id, action: "approve" })).refused).toContain('["action"]')
   await daemon.tool("control", { id, action: "answer", text: "That." })
 
@@ -51,7 +51,8 @@ test("a host can add to what the user and the repository set, and cannot widen i
     [{ timeout: "2h" }, "at most 3600s"],
     [{ attempts: 4 }, "at most 3"],
     [{ require: "none" }, "at least tested"],
-    [{ allow_edit: ["a"] }, "protected"],
+    [{ allow_edit: ["**"] }, "would weaken"],
+    [{ known_failing: ["b"] }, "would weaken"],
     [{ holdout: [`cat ${secret}`] }, "outside the repository"],
     [{ repo: "." }, "absolute path"],
   ])
@@ -90,4 +91,16 @@ test("however large a mission is, each result fits a host, and the pages add up 
     (await pages("list", "before", input)).flatMap(({ missions }) => missions.map(({ id }) => id))
   expect(await listed({ limit: 1 })).toEqual([again.id, elsewhere.id, id])
   expect(await listed({ limit: 1, repo: request.repo })).toEqual([again.id, id])
+})
+
+test("a host learns only whether a holdout passed, and cannot ask for no evidence", async () => {
+  await using daemon = await openDaemon([fix], { config: 'holdout: "echo SECRET; false"' })
+  expect((await daemon.tool("dispatch", task({ require: "none" }))).refused).toContain("at least preserved")
+  const { id } = await daemon.tool("dispatch", task({ attempts: 1 }))
+  const mission = await daemon.tool("wait", { id })
+  expect(mission.criteria[1]).toMatchObject({ name: "holdout 1", after: "fail" })
+  const report = await daemon.rpc("resources/read", { uri: `theseus://missions/${id}/report` })
+  const rest = [await daemon.tool("list"), await daemon.tool("log", { id }), report]
+  expect(JSON.stringify([mission, ...rest])).not.toContain("SECRET")
+  expect(JSON.stringify(await daemon.api(`/${id}`))).toContain("SECRET")
 })

@@ -4,7 +4,7 @@ import { Application, Event, Mission, MissionRequest, Status } from "theseus-mis
 import { Missions, MissionsError, missionOptions } from "theseus-missions/harness"
 import type { ServedTool, ToolHints } from "theseus-missions/mcp"
 import { MissionQueue } from "../queue.js"
-import { fitted, Outcome, outcomeOf, pageOf, pageSize } from "./outcome.js"
+import { fitted, Outcome, outcomeOf, pageOf, pageSize, withoutHoldouts } from "./outcome.js"
 
 type DaemonTool = ServedTool<Missions | MissionQueue>
 
@@ -98,7 +98,7 @@ const list = defineTool({
   meta: readonly,
   execute: Effect.fnUntraced(function* (query) {
     const { missions, next } = yield* (yield* MissionQueue).list(query)
-    const page = pageOf(missions.map((mission) => fitted(Struct.pick(mission, rowFields), 700)))
+    const page = pageOf(missions.map((mission) => fitted(Struct.pick(withoutHoldouts(mission), rowFields), 700)))
     return { missions: page, next_before: page.length < missions.length ? (page.at(-1)?.id ?? null) : next }
   }),
 })
@@ -114,9 +114,14 @@ const log = defineTool({
   failure: MissionsError,
   meta: readonly,
   execute: Effect.fnUntraced(function* ({ id, after }) {
-    const rest = yield* (yield* Missions).log(id, after)
+    const missions = yield* Missions
+    const rest = yield* missions.log(id, after)
+    // Where there is a holdout, only the conversation is shown, since the agent itself has seen that much.
+    const discreet = (yield* missions.show(id)).criteria.some(({ kind }) => kind === "holdout")
+    const shown = (type: string, data: unknown) =>
+      discreet && !/^(message|model|tool)\./.test(type) ? null : excerpt(data)
     const events = pageOf(
-      rest.slice(0, 200).map(({ seq, at, thread, type, data }) => ({ seq, at, thread, type, data: excerpt(data) })),
+      rest.slice(0, 200).map(({ seq, at, thread, type, data }) => ({ seq, at, thread, type, data: shown(type, data) })),
     )
     return { events, next_after: events.length < rest.length ? (events.at(-1)?.seq ?? null) : null }
   }),
@@ -156,8 +161,11 @@ const control = defineTool({
   }),
   output: Outcome,
   failure: MissionsError,
-  execute: ({ id, action: type, text = "" }) =>
-    MissionQueue.use((queue) => Effect.map(queue.send(id, { type, text } as Command), outcomeOf)),
+  execute: Effect.fnUntraced(function* ({ id, action: type, text = "" }) {
+    if (["steer", "answer", "continue"].includes(type) && text.trim() === "")
+      return yield* new MissionsError({ kind: "usage", message: `${type} needs \`text\`.` })
+    return outcomeOf(yield* (yield* MissionQueue).send(id, { type, text } as Command))
+  }),
 })
 
 const apply = defineTool({

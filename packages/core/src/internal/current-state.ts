@@ -13,8 +13,10 @@ export const currentState = Effect.fnUntraced(function* (
 ): Effect.fn.Return<MissionState, CapsuleError> {
   const recent = folds.get(capsule) ?? new Map<string, MissionState>()
   folds.set(capsule, recent)
-  const before = recent.get(id) ?? foldMission([])
-  const state = (yield* capsule.read(id, before.seq)).reduce(advance, before)
+  const known = recent.get(id)
+  // The last event that is known is read again: if its hash has changed, so has the log before it.
+  const [last, ...fresh] = known ? yield* capsule.read(id, known.seq - 1) : []
+  const state = known && last?.hash === known.hash ? fresh.reduce(advance, known) : foldMission(yield* capsule.read(id))
 
   // A Map keeps the order of insertion, so its first key is the one that was read longest ago.
   recent.delete(id)

@@ -5,7 +5,9 @@ import type { CriterionResult, Reason, Verdict } from "../verdict.js"
 
 /** All that a mission's events say, short of its conversations. */
 export interface MissionState {
+  /** Of the last event. */
   readonly seq: number
+  readonly hash: string
   readonly opening?: CapsuleEvent<"mission.open">
   readonly baseline?: EventData["mission.baseline"]
   readonly criteria: ReadonlyArray<CriterionResult>
@@ -40,6 +42,7 @@ const ready = (until: string): EventData["mission.wait"] => ({
 
 const empty: MissionState = {
   seq: 0,
+  hash: "",
   criteria: [],
   summary: "",
   usage: nothingUsed,
@@ -59,6 +62,7 @@ export const advance = (state: MissionState, event: CapsuleEvent): MissionState 
   ...clock(state, event),
   ...change(state, event),
   seq: event.seq,
+  hash: event.hash,
 })
 
 const clock = ({ millis, lastActive }: MissionState, stored: CapsuleEvent): Partial<MissionState> => {

@@ -86,7 +86,8 @@ test("work that cannot be delivered stays where the message says, and gc keeps i
 
   const { id, status, reason } = await missions.dispatch({ repo })
 
-  expect([status, reason.message]).toEqual(["failed", expect.stringContaining(`${repo} no longer exists`)])
+  expect([status, reason.message]).toEqual(["waiting", expect.stringContaining(`${repo} no longer exists`)])
+  expect((await missions.use((m) => m.send(id, { type: "cancel" }))).status).toBe("cancelled")
   expect(await missions.use((m) => m.gc)).toEqual({
     removed: [],
     kept: [{ id, why: expect.stringContaining("never reached a branch") }],

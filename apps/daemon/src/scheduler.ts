@@ -1,0 +1,131 @@
+import { Effect, FiberSet, Latch, type Scope, Semaphore } from "effect"
+import { DispatchParked, DispatchStopped } from "theseus-missions"
+import { isOver, Missions, MissionsError } from "theseus-missions/harness"
+import { isReady, readRoster, writeRoster } from "./roster.js"
+
+/** Runs the missions on the roster whenever they are ready, so many at a time. */
+export interface Scheduler {
+  has(id: string): boolean
+  /** Puts a mission that exists on the roster. */
+  adopt(id: string): Effect.Effect<void, MissionsError>
+  /** Holds a place for a mission until the scope closes, by when it must exist. Refuses if the backlog is full. */
+  reserve(id: string): Effect.Effect<void, MissionsError, Scope.Scope>
+}
+
+/** After this many crashes a mission runs alone, so that the next can be blamed on it and not on its neighbours. */
+const suspectAt = 2
+const giveUpAt = 3
+
+/** A run that has lasted this long did not cause the crashes before it. */
+const probation = "5 minutes"
+
+export const inheritedVariables =
+  "The daemon has the variables of whatever started it. Where they are set, run `theseus daemon stop && theseus daemon start`."
+
+const logged = Effect.catchCause((cause) => Effect.logError("The queue met an error", cause))
+
+export const makeScheduler = Effect.fnUntraced(function* (): Effect.fn.Return<
+  Scheduler,
+  MissionsError,
+  Missions | Scope.Scope
+> {
+  const missions = yield* Missions
+  const { parallel = 4, backlog = 100 } = yield* missions.config
+  const roster = yield* readRoster(missions.home)
+  const [reserved, running] = [new Set<string>(), new Set<string>()]
+  const fibers = yield* FiberSet.make<void, never>()
+  const changed = yield* Latch.make()
+  const admitting = yield* Semaphore.make(1)
+
+  const enrol = (id: string, crashes: number) =>
+    Effect.suspend(() => writeRoster(missions.home, roster.set(id, crashes)))
+  const strike = (id: string) =>
+    Effect.suspend(() => (roster.delete(id) ? writeRoster(missions.home, roster) : Effect.void))
+  const leave = (set: Set<string>, id: string) => Effect.suspend(() => (set.delete(id) ? changed.open : Effect.void))
+
+  /** The missions that want a slot, oldest first. Those that need the daemon no more are struck off. */
+  const due = Effect.gen(function* () {
+    const ready: Array<string> = []
+    for (const id of [...roster.keys()].filter((id) => !reserved.has(id) && !running.has(id))) {
+      const mission = yield* Effect.catchIf(
+        missions.show(id),
+        ({ kind }) => kind === "not-found",
+        () => Effect.undefined,
+      ).pipe(
+        // One log that cannot be read must not hold up the rest.
+        Effect.orElseSucceed(() => null),
+      )
+      if (mission === undefined || (mission && isOver(mission))) yield* strike(id)
+      else if (mission && (yield* isReady(mission))) ready.push(id)
+    }
+    return ready
+  })
+
+  const run = Effect.fnUntraced(function* (id: string, crashes: number) {
+    if (crashes >= giveUpAt) {
+      const message = `The daemon died ${crashes} times in a row while running this mission, and gave up on it.`
+      return yield* Effect.andThen(strike(id), missions.halt(id, new DispatchStopped({ kind: "internal", message })))
+    }
+    // Counted beforehand, and taken back by any ending but a crash.
+    yield* Effect.acquireRelease(enrol(id, crashes + 1), () => logged(enrol(id, 0)))
+    yield* Effect.forkScoped(Effect.delay(enrol(id, 1), probation))
+    yield* Effect.logInfo("Running")
+    return yield* Effect.catchIf(
+      missions.run(id),
+      ({ kind }) => kind === "model",
+      ({ message }) =>
+        missions.halt(id, new DispatchParked({ kind: "provider", message: `${message} ${inheritedVariables}` })),
+    )
+  }, Effect.scoped)
+
+  const start = (id: string) => {
+    running.add(id)
+    return run(id, roster.get(id) ?? 0).pipe(
+      Effect.flatMap(({ status, reason }) => Effect.logInfo(reason ? `${status} (${reason.kind})` : status)),
+      // As on a full disk. It stays on the roster, to be tried again in a while.
+      Effect.catchCause((cause) => Effect.andThen(Effect.logError("Cannot be run", cause), Effect.sleep("30 seconds"))),
+      Effect.annotateLogs({ mission: id }),
+      Effect.ensuring(leave(running, id)),
+      FiberSet.run(fibers),
+    )
+  }
+
+  const fillSlots = Effect.gen(function* () {
+    // A running mission's count includes the run that it is in.
+    const isFull = () => running.size >= parallel || [...running].some((id) => (roster.get(id) ?? 0) > suspectAt)
+    for (const id of isFull() ? [] : yield* due) {
+      if (isFull()) return
+      const alone = (roster.get(id) ?? 0) >= suspectAt
+      if (!alone || running.size === 0) yield* start(id)
+      if (alone) return
+    }
+  })
+
+  // This daemon may have the key that the last one lacked.
+  for (const id of roster.keys()) {
+    const lacksModel = Effect.map(missions.show(id), ({ reason }) => reason?.kind === "provider")
+    yield* Effect.ignore(Effect.when(missions.send(id, { type: "resume" }), lacksModel))
+  }
+  // Other processes send commands too, and quotas reset, so it also looks unasked.
+  yield* Effect.all([changed.close, logged(fillSlots), Effect.timeoutOption(changed.await, "500 millis")]).pipe(
+    Effect.forever,
+    Effect.forkScoped,
+  )
+
+  return {
+    has: (id) => roster.has(id),
+    adopt: (id) => Effect.andThen(enrol(id, roster.get(id) ?? 0), Effect.asVoid(changed.open)),
+    reserve: Effect.fnUntraced(function* (id: string) {
+      if (reserved.size + running.size + (yield* due).length >= parallel + backlog) {
+        const message = `The queue is full: ${parallel} missions run and ${backlog} wait. Try again when one has ended, or raise \`backlog\` in config.yaml.`
+        return yield* new MissionsError({ kind: "busy", message })
+      }
+      yield* Effect.acquireRelease(
+        Effect.sync(() => reserved.add(id)),
+        () => leave(reserved, id),
+      )
+      // On the roster before it exists, so that no crash leaves a mission that nobody will run.
+      yield* enrol(id, 0)
+    }, admitting.withPermit),
+  }
+})
