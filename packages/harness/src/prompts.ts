@@ -55,13 +55,14 @@ export const workerBrief = (
   ].join("\n\n")
 }
 
+const unchanged =
+  "You have not changed any file. Code or a tool call that is only written out in an answer does nothing: call edit_file or write_file."
+
 /** What the agent is told of a verdict that it may improve on. */
 export const feedback = {
   criteria: (failing: ReadonlyArray<CriterionResult>, changed: boolean): string =>
     [
-      changed
-        ? "Your work was checked in a clean copy, and it is not done."
-        : "You have not changed any file, and the work is not done. Code or a tool call that is only written out in an answer does nothing: call edit_file or write_file.",
+      changed ? "Your work was checked in a clean copy, and it is not done." : `The work is not done. ${unchanged}`,
       ...new Set(
         failing.map(({ name, kind, detail }) => {
           if (kind === "holdout")
@@ -80,7 +81,7 @@ export const feedback = {
 
 If the goal really needs that, keep your work as it is and answer with the reason; a person will review it. Otherwise undo that change and fix the code.`,
   evidence: (changed: boolean): string =>
-    `${changed ? "The checks pass, but they did not fail before your change, so they do not show that it works." : "You have not changed any file."} ${changed ? "Add" : "Make the change, and add"} a test that fails on the original code and passes on yours.
+    `${changed ? "The checks pass, but they did not fail before your change, so they do not show that it works." : unchanged} ${changed ? "Add" : "Make the change, and add"} a test that fails on the original code and passes on yours.
 
 If no test can show it, keep your work as it is and answer with the reason; a person will review it.`,
 }
