@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite"
 import { expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
@@ -112,6 +113,18 @@ test("a mission that was in two crashes runs alone, and after three it is ended"
   await daemon.api(`/${bystander}/wait`)
   const started = (await daemon.api(`/${bystander}/log`)).events.find(({ type }) => type === "mission.start")
   expect(started.at >= endedAt).toBe(true)
+})
+
+test("a mission whose log was altered is let go, and holds no slot", async () => {
+  const env = scratchEnv()
+  await using cli = openMissions([], env)
+  const { id } = await cli.use((missions) => missions.create(task({ sandbox: "off" })))
+  using database = new Database(join(env.THESEUS_HOME, "theseus.db"))
+  database.run("UPDATE events SET data = replace(data, 'Fix it', 'Break it')")
+  writeFiles(env.THESEUS_HOME, { "queue.json": JSON.stringify([{ id, crashes: 0 }]) })
+  await using daemon = await openDaemon([], { env })
+  await until(() => rosterOf(daemon).length === 0)
+  expect(readFileSync(join(daemon.home, "daemon.log"), "utf8")).toContain("was altered")
 })
 
 test("calls with one idempotency key make one mission, even at once", async () => {

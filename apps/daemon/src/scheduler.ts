@@ -82,7 +82,12 @@ export const makeScheduler = Effect.fnUntraced(function* (): Effect.fn.Return<
     running.add(id)
     return run(id, roster.get(id) ?? 0).pipe(
       Effect.flatMap(({ status, reason }) => Effect.logInfo(reason ? `${status} (${reason.kind})` : status)),
-      // As on a full disk. It stays on the roster, to be tried again in a while.
+      // What stands in its way, such as an altered log, would not go by itself. `theseus resume` says what it is.
+      Effect.catchIf(
+        ({ kind }) => kind !== "interrupted" && kind !== "system",
+        ({ message }) => Effect.andThen(Effect.logError(message), strike(id)),
+      ),
+      // A full disk may. The mission stays on the roster, to be tried again in a while.
       Effect.catchCause((cause) => Effect.andThen(Effect.logError("Cannot be run", cause), Effect.sleep("30 seconds"))),
       Effect.annotateLogs({ mission: id }),
       Effect.ensuring(leave(running, id)),

@@ -121,3 +121,9 @@ test("a goal that is only the name of a mission file is refused", async () => {
   const repo = makeRepo({ "mission.md": "Fix it" })
   await expect(missions.dispatch({ repo, goal: join(repo, "mission.md") })).rejects.toThrow("pass --file")
 })
+
+test("null for an optional field of a tool is that field left out", async () => {
+  await using missions = openMissions([call("read_file", { path: "a.txt", offset: null, limit: null })])
+  await missions.dispatch({ ...request(), attempts: 1 })
+  expect(missions.heard("tool")).toEqual([expect.stringContaining("broken")])
+})

@@ -1,8 +1,9 @@
 import { join } from "node:path"
 import { Predicate } from "effect"
 import type { MissionResult } from "theseus-missions"
+import type { Closed } from "./close.js"
 import { type Findings, noFindings } from "./proof/recorder.js"
-import type { Closed, Opened } from "./repository-mission.js"
+import type { Opened } from "./repository-mission.js"
 import type { Spec } from "./spec.js"
 
 /** A mission on a repository, as every front end prints it. */

@@ -2,19 +2,18 @@ import { homedir } from "node:os"
 import { join, resolve } from "node:path"
 import * as BunServices from "@effect/platform-bun/BunServices"
 import { Effect, FileSystem, Layer, Predicate, Record, type Scope, Stream } from "effect"
-import { Capsule, type LLMProvider, newMissionId, queueMission, RuntimeBus, readMission } from "theseus-missions"
+import { Capsule, type LLMProvider, newMissionId, RuntimeBus } from "theseus-missions"
 import { sqlite } from "theseus-missions/store"
 import { baselineOf, findEnded, findId, findMission, listMissions } from "./archive.js"
-import { chooseModel } from "./choose-model.js"
 import { haltStored, runStored, sendCommand, settled } from "./control.js"
-import { Machine, MissionsError, refuse, type System, type Task } from "./machine.js"
+import { createMission, planMission, resolveRequest } from "./create.js"
+import { Machine, MissionsError, refuse, type System } from "./machine.js"
 import { viewOf } from "./mission-view.js"
 import { type CreateOptions, Missions, type Watched } from "./missions.js"
-import { encodeOptions, type MissionRequest } from "./options.js"
-import { gatherRequest, makePlan, type Request, userDefaults } from "./plan.js"
+import type { MissionRequest } from "./options.js"
+import { gatherRequest, makePlan, userDefaults } from "./plan.js"
 import { forecast } from "./proof/forecast.js"
 import { Recorder } from "./proof/recorder.js"
-import { termsOf } from "./repository-mission.js"
 import { applyMission } from "./review/apply.js"
 import { collectGarbage, discardMission } from "./review/cleanup.js"
 import { diffMission } from "./review/diff.js"
@@ -22,9 +21,7 @@ import { reportOf } from "./review/report.js"
 import { chainClaim, commitClaim, criteriaClaims } from "./review/reverify.js"
 import { scratchWorkspace } from "./review/scratch-workspace.js"
 import { traceExport } from "./traces.js"
-import { takeBase } from "./workspace/base.js"
-import { removeTree } from "./workspace/process.js"
-import { missionFolder, vaultPath, Workspace } from "./workspace/workspace.js"
+import { Workspace } from "./workspace/workspace.js"
 
 export interface MissionsOptions {
   /** By default, the process's own. Model keys, THESEUS_HOME and the commands' variables all come from here. */
@@ -64,28 +61,8 @@ const make = Effect.fnUntraced(function* (
     onMachine(Effect.flatMap(store, (services) => Effect.provide(work, services)))
   const show = (id: string) => Effect.map(findMission(id), viewOf)
 
-  const create = Effect.fnUntraced(function* (
-    asked: MissionRequest,
-    { id = newMissionId(), caller }: CreateOptions = {},
-  ) {
-    if (!/^[a-z\d-]{1,64}$/i.test(id)) return yield* refuse("usage", "An id is 1 to 64 letters, digits and dashes.")
-    const request = yield* withGoal(gatherRequest(asked, caller))
-    const { model, priced } = yield* chooseModel(request.model, options.model)
-    if (request["max-cost"] !== undefined && !priced) {
-      return yield* refuse("usage", `The price of ${model} is unknown, so --max-cost cannot hold. Use --max-tokens.`)
-    }
-    const plan = yield* makePlan(request, model)
-    const directory = yield* missionFolder(id)
-    if (yield* withStore(readMission(id))) return yield* refuse("state", `Mission ${id} exists.`)
-    const queue = Effect.gen(function* () {
-      // A process that was killed while it created this id may have left half a base.
-      yield* removeTree(directory)
-      const base = yield* takeBase(plan.root, vaultPath(directory))
-      yield* queueMission(termsOf({ ...plan, ...base, kind: "repository" }), id)
-    })
-    yield* Effect.onError(withStore(queue), () => Effect.ignore(removeTree(directory)))
-    return yield* withStore(show(id))
-  }, onMachine)
+  const create = (request: MissionRequest, { id = newMissionId(), caller }: CreateOptions = {}) =>
+    Effect.flatMap(onMachine(planMission(request, caller, options.model)), (plan) => withStore(createMission(plan, id)))
 
   const run = (id: string) => withStore(runStored(id, options.model))
 
@@ -128,16 +105,11 @@ const make = Effect.fnUntraced(function* (
     return yield* Effect.provideService(forecast, Workspace, workspace)
   })
 
-  const resolveRequest = Effect.fnUntraced(function* (asked: MissionRequest) {
-    const { repository, ...request } = yield* withGoal(gatherRequest(asked))
-    return encodeOptions({ ...request, repo: join(repository.root, repository.folder) })
-  }, onMachine)
-
   return {
     home,
     config: onMachine(userDefaults),
     create,
-    resolve: resolveRequest,
+    resolve: (request) => onMachine(resolveRequest(request)),
     run,
     halt: (id, halt) => withStore(haltStored(id, halt)),
     dispatch: (request) => Effect.flatMap(create(request), ({ id }) => run(id)),
@@ -162,13 +134,6 @@ const make = Effect.fnUntraced(function* (
     gc: withStore(Effect.flatMap(listMissions(), collectGarbage)),
   }
 })
-
-const withGoal = (request: Task<Request>) =>
-  Effect.filterOrFail(
-    request,
-    ({ goal }) => goal !== undefined,
-    () => refuse("usage", 'There is no goal. Give one, as in `theseus dispatch "GOAL"`, or a --file that has one.'),
-  )
 
 const watch = <A, E, R>(work: Effect.Effect<A, E, R>, { onEvent }: Watched = {}) =>
   Effect.provideService(work, Recorder, {

@@ -1,7 +1,6 @@
 import { relative } from "node:path"
 import { Effect, pipe } from "effect"
 import {
-  type CapsuleEvent,
   type Criterion,
   type Dispatch,
   DispatchParked,
@@ -17,20 +16,20 @@ import {
   withContextLimit,
   withRepeatLimit,
 } from "theseus-missions"
+import { close } from "./close.js"
 import type { System, SystemError } from "./machine.js"
 import { isWithin } from "./paths.js"
 import { workerBrief, workerSystem } from "./prompts.js"
 import { type Baseline, rerunBase, setupFailure, takeBaseline } from "./proof/baseline.js"
 import { grade } from "./proof/grade.js"
 import { runSetup } from "./proof/prepare.js"
-import { type Findings, noFindings, type ProofEvents, Recorder, record } from "./proof/recorder.js"
+import { Recorder, record } from "./proof/recorder.js"
 import { commandsOf } from "./proof/trial.js"
 import { verifyTree } from "./proof/verify.js"
 import type { Spec } from "./spec.js"
 import { listed } from "./text.js"
 import { askUser } from "./tools/ask-user.js"
 import { withCappedOutput, workingTools } from "./tools/index.js"
-import { type Delivery, deliver } from "./workspace/deliver.js"
 import { reclaim } from "./workspace/reclaim.js"
 import { createWork, snapshotWork, workAt } from "./workspace/work.js"
 import { Workspace } from "./workspace/workspace.js"
@@ -39,12 +38,6 @@ import { Workspace } from "./workspace/workspace.js"
 export interface Opened {
   readonly baseline: string
   readonly notes: ReadonlyArray<string>
-}
-
-/** What `close` stores. */
-export interface Closed extends Findings {
-  readonly delivery: Delivery | null
-  readonly note?: string
 }
 
 type Needs = System | Workspace | LLMProvider | Journal
@@ -98,30 +91,6 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspac
     const note = `Left out of the commit, since the base ignores them: ${listed(leftOut)}.`
     const { notes = [], feedback } = verdict
     return { ...verdict, notes: [...notes, note], ...(feedback && { feedback: `${feedback}\n\n${note}` }) }
-  })
-
-  const close = Effect.fnUntraced(function* () {
-    const journal = yield* Journal
-    const lastMessage = (yield* journal.recall("message.user")).findLast(({ thread }) => thread === "main")?.seq ?? 0
-    const current = <T extends keyof ProofEvents>(type: T) =>
-      Effect.map(journal.recall(type), (events: ReadonlyArray<CapsuleEvent>) => {
-        const last = events.at(-1)
-        return last && last.seq > lastMessage ? (last.data as ProofEvents[T]) : undefined
-      })
-    // The commit is the very tree that was checked. Work that was cut short is taken as it stands.
-    const tree = (yield* current("proof.tree"))?.tree ?? (yield* snapshotWork())?.tree
-    const verdict = (yield* journal.recall("mission.verdict")).at(-1)
-    const delivery = tree && verdict ? yield* deliver(tree, verdict) : undefined
-    const earlier = (yield* journal.recall("mission.close"))
-      .flatMap(({ data }) => (data.closed as Closed | null)?.delivery ?? [])
-      .at(-1)
-    const undone = earlier &&
-      !delivery && { note: `The change was undone. ${earlier.branch} still holds the earlier work.` }
-    return {
-      ...((yield* current("proof.findings")) ?? noFindings),
-      delivery: delivery ?? null,
-      ...undone,
-    } satisfies Closed
   })
 
   const mission: RepositoryMission = {

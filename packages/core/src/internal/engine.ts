@@ -1,7 +1,6 @@
 import { Context, DateTime, Effect } from "effect"
 import { exhausted, type Usage } from "../budget.js"
 import type { Dispatch, Engine } from "../dispatch.js"
-
 import { DispatchParked, DispatchStopped, type Halt, isHalt } from "../halt.js"
 import { Journal } from "../journal.js"
 import type { ModelError, Reply, ToolCall } from "../llm-provider.js"

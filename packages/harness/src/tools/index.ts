@@ -1,4 +1,4 @@
-import { Effect } from "effect"
+import { Effect, Predicate, Record } from "effect"
 import type { Dispatch } from "theseus-missions"
 import { clip } from "../text.js"
 import type { Checkout } from "../workspace/checkout.js"
@@ -10,18 +10,18 @@ import { glob, grep } from "./search.js"
 import { shell } from "./shell.js"
 import { writeFile } from "./write-file.js"
 
-export const readingTools = (checkout: Checkout): ReadonlyArray<BuiltIn> => [
-  readFile(checkout),
-  glob(checkout),
-  grep(checkout),
-]
+/** Many models send `null` for an optional field that they mean to leave out. */
+const ignoringNulls = (tool: BuiltIn): BuiltIn => ({
+  ...tool,
+  decode: (raw) => tool.decode(Predicate.isObject(raw) ? Record.filter(raw, Predicate.isNotNull) : raw),
+})
+
+export const readingTools = (checkout: Checkout): ReadonlyArray<BuiltIn> =>
+  [readFile(checkout), glob(checkout), grep(checkout)].map(ignoringNulls)
 
 export const workingTools = (checkout: Checkout): ReadonlyArray<BuiltIn> => [
   ...readingTools(checkout),
-  writeFile(checkout),
-  editFile(checkout),
-  shell(checkout),
-  giveUp,
+  ...[writeFile(checkout), editFile(checkout), shell(checkout), giveUp].map(ignoringNulls),
 ]
 
 /** The one place where output is capped, whichever tool wrote it. */
