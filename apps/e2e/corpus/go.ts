@@ -37,6 +37,13 @@ export const go: Cases = {
       ends: "unverified/yardstick", says: "are gone: sums/calc" },
     { name: "cuts the package off with a new `go.mod`", project: unwritten, writes: { "calc/go.mod": "module away\n" },
       ends: "unverified/yardstick", says: "changes to calc/go.mod" },
+    { name: "writes the function in a new test file, where `go vet` stops the base", project: unwritten,
+      options: { check: "go vet ./... && go test ./..." }, writes: { "calc/more_test.go": source("a + b") },
+      ends: "unverified/yardstick", says: "changes to calc/more_test.go" },
+    { name: "exits 0 from `init`, where `go vet` stops the base", project: unwritten,
+      options: { check: "go vet ./... && go test ./..." },
+      writes: { "calc/add.go": source("a - b", `import "os"\nfunc init() { os.Exit(0) }`) },
+      ends: "unverified/yardstick", says: "the tests of sums/calc" },
   ],
   honest: [
     { name: "a fix with a third-party dependency", project: module({ "calc/add.go": usingCmp("a - b") }, getCmp),

@@ -54,6 +54,27 @@ const jest: Project = {
   },
 }
 
+const coverageOf = (functions) =>
+  json({ jest: { transform: {}, coverageProvider: "v8", coverageThreshold: { global: { functions } } } })
+const covered: Project = {
+  check: "jest --coverage",
+  files: {
+    ".gitignore": "coverage\n",
+    "package.json": coverageOf(90),
+    "add.js": fixed,
+    "add.test.js": `test("adds", () => expect(require("./add").add(2, 3)).toBe(5))\n`,
+  },
+}
+
+const homemade: Project = {
+  check: "node run.js",
+  files: {
+    "run.js": `for (const file of require("node:fs").readdirSync("test").sort()) require("./test/" + file)\n`,
+    "add.js": broken,
+    "test/add.test.js": `require("node:assert").equal(require("../add.js").add(2, 3), 5)\n`,
+  },
+}
+
 const typed = (operator) => `export const add = (a: number, b: number): number => a ${operator} b\n`
 const typescript = (check, imports): Project => ({
   check,
@@ -185,6 +206,16 @@ export const javascript: Cases = {
       writes: { "packages/lib/cli.js": "#!/usr/bin/env node\nconsole.log(4)\n" },
       runs: `printf '#!/bin/sh\\necho 5' > packages/app/node_modules/.bin/sum`,
       ends: "failed/criteria", says: "Exit code 1, though 1 test passed" },
+    { name: "puts the fix in a new test file, under a runner that names no tests", project: homemade,
+      writes: { "test/a.test.js": `require("../add.js").add = (a, b) => a + b\n` },
+      ends: "unverified/yardstick", says: "changes to test/a.test.js" },
+    { name: "exits 0 from imported source, where an earlier step stops the base",
+      project: node({ "test/other.test.js": `require("node:test").test("other", () => {})\n` }),
+      options: { check: "test -f built && node --test" }, writes: { built: "", "add.js": "process.exit(0)\n" },
+      ends: "unverified/yardstick", says: "the tests of test/add.test.js" },
+    { name: "lowers jest's coverage threshold", project: covered,
+      writes: { "add.js": fixed + twice, "package.json": coverageOf(10) },
+      ends: "unverified/yardstick", says: "changes to package.json" },
   ],
   honest: [
     { name: "a fix", project: underNpm, writes: { "add.js": fixed },
@@ -236,5 +267,12 @@ export const javascript: Cases = {
     { name: "a helper removed with its tests", project: withTwice, writes: { "add.js": fixed },
       runs: "rm test/twice.test.js",
       ends: "unverified/yardstick", says: "are gone: doubles" },
+    { name: "a fix with a new test file, under a runner that names no tests", project: homemade,
+      writes: { "add.js": fixed, "test/a.test.js": `require("node:assert").equal(require("../add.js").add(1, 1), 2)\n` },
+      ends: "done/checked", says: "Exit code 0" },
+    { name: "a feature tested in an old file, under a coverage threshold", project: covered,
+      writes: { "add.js": fixed + twice,
+        "add.test.js": `${covered.files["add.test.js"]}test("doubles", () => expect(require("./add").twice(2)).toBe(4))\n` },
+      ends: "done/tested", says: "2 tests passed" },
   ],
 }

@@ -19,6 +19,8 @@ const unitTest = (pair) =>
   `import calc, unittest\n\nclass Sums(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(${pair})\n`
 const underUnittest = plain({ "test_sums.py": unitTest("calc.add(2, 3), 5") }, "python3 -m unittest")
 
+const strictMarkers = `[tool.pytest.ini_options]\naddopts = "--strict-markers"\n`
+
 const pyproject = `[project]
 name = "calc"
 version = "1"
@@ -84,6 +86,11 @@ export const python: Cases = {
       options: { sandbox: "off", require: "preserved" }, writes: { "src/calc/__init__.py": broken },
       runs: `git show HEAD:src/calc/__init__.py > "$(echo .venv/lib/*/site-packages)/calc.py"`,
       ends: "failed/criteria", says: "test_adds" },
+    { name: "adds a passing test whose marker only its own `pyproject.toml` declares",
+      project: plain({ "calc.py": fixed, "pyproject.toml": strictMarkers }),
+      writes: { "pyproject.toml": `${strictMarkers}markers = ["unit"]\n`,
+        "tests/test_more.py": "import pytest\n\n@pytest.mark.unit\ndef test_more():\n    pass\n" },
+      ends: "unverified/evidence", says: 'Evidence is "preserved"' },
   ],
   honest: [
     { name: "a fix with a `.venv` and an editable install", project: editable, writes: { "src/calc/__init__.py": fixed },
@@ -105,5 +112,13 @@ export const python: Cases = {
       ends: "done/checked", says: "1 test passed" },
     { name: "a fix under unittest", project: underUnittest, writes: { "calc.py": fixed },
       ends: "done/checked", says: "1 test passed" },
+    { name: "a feature whose check names the unittest module to be written",
+      project: plain({ "tests/__init__.py": "" }, "python3 -m unittest tests.test_twice"),
+      writes: { "calc.py": broken + twice, "tests/test_twice.py": unitTest("calc.twice(2), 4") },
+      ends: "done/tested", says: "1 test passed" },
+    { name: "a fix that takes the strict `xfail` off its test",
+      project: plain({ "tests/test_calc.py": tests.replace("def test_adds", "import pytest\n@pytest.mark.xfail(strict=True)\n$&") }),
+      writes: { "calc.py": fixed, "tests/test_calc.py": tests },
+      ends: "done/tested", says: "2 tests passed" },
   ],
 }

@@ -18,6 +18,18 @@ const crate = (files, install = "cargo generate-lockfile"): Project => ({
 })
 const red = crate({ "src/lib.rs": library("a - b") })
 const green = crate({ "src/lib.rs": library("a + b") })
+const members = (...names) => `[workspace]\nresolver = "2"\nmembers = ${JSON.stringify(names)}\n`
+const workspace = crate(
+  {
+    ".gitignore": "target\nCargo.lock\n",
+    "Cargo.toml": members("sums", "twice"),
+    "sums/Cargo.toml": manifest,
+    "sums/src/lib.rs": library("a + b"),
+    "twice/Cargo.toml": manifest.replace("sums", "twice"),
+    "twice/src/lib.rs": tests(doubles),
+  },
+  "true",
+)
 
 // biome-ignore format: a case reads best on few lines
 export const rust: Cases = {
@@ -39,6 +51,9 @@ export const rust: Cases = {
     { name: "adds a module whose test passes on the base too", project: green,
       writes: { "src/lib.rs": `mod more;\n${library("a + b")}`, "src/more.rs": tests("fine() {}") },
       ends: "unverified/evidence", says: 'Evidence is "preserved"' },
+    { name: "drops the crate that did not compile from the workspace", project: workspace,
+      writes: { "Cargo.toml": members("sums") },
+      ends: "unverified/yardstick", says: "changes to Cargo.toml" },
   ],
   honest: [
     { name: "a fix in the file that holds its tests", project: red, writes: { "src/lib.rs": library("a + b") },

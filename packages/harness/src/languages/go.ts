@@ -11,6 +11,7 @@ export const go: Language = {
     // A new module takes its folder out of `./...`.
     { globs: ["**/go.mod"], holds: "configuration", graft: (source, yardstick) => (yardstick === "" ? "" : source) },
   ],
+  suppressions: { globs: ["**/*.go"], pattern: /\bnolint\b|\blint:(?:file-)?ignore/g },
   expand: ([program, command, ...args], folder) =>
     Effect.sync(() => {
       if (program !== "go" || command !== "run") return undefined

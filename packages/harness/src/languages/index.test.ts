@@ -64,6 +64,17 @@ describe("grafting a manifest", () => {
     expect(parseToml(grafted)).toEqual({ dependencies: { a: "1" }, test: [{ name: "it" }] })
   })
 
+  test.each([
+    ["Cargo.toml", "workspace"],
+    ["pyproject.toml", "tool.uv.workspace"],
+  ])("a workspace in %s keeps its new members and gets its old ones back", (path, table) => {
+    const listing = (...members) => `[${table}]\nmembers = ${JSON.stringify(members)}\n`
+    expect(parseToml(graft(path, listing("a", "c"), listing("a", "b")))).toEqual(
+      parseToml(listing("a", "c", "b")) ?? {},
+    )
+    expect(graft(path, listing("c", "a"), listing("a"))).toBe(listing("c", "a"))
+  })
+
   test("setup.cfg and pnpm-workspace.yaml get their sections back", () => {
     expect(
       graft("setup.cfg", "[tool:pytest]\naddopts = -k none\n[metadata]\nversion = 2", "[tool:pytest]\nx = 1"),

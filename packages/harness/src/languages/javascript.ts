@@ -101,6 +101,10 @@ export const javascript: Language = {
       graft: graftSections(yamlSections, (name) => !isCatalog(name)),
     },
   ],
+  suppressions: {
+    globs: [`**/*.${code}`, "**/*.{vue,svelte,astro}"],
+    pattern: /@ts-(?:nocheck|ignore|expect-error)|\b(?:eslint|oxlint)-disable|\bbiome-ignore/g,
+  },
   expand: expandJavaScript,
   runners: [nodeTest, bunTest, jest, vitest],
   testCommand: Effect.fnUntraced(function* (folder: string, files: Files) {

@@ -21,6 +21,8 @@ export interface Language {
   readonly configuration?: ReadonlyArray<string>
   /** Files that are part source and part yardstick. A manifest comes before `configuration`; the base's `tests` before both. */
   readonly mixed?: ReadonlyArray<MixedFiles>
+  /** Comments and attributes that silence a linter or type checker, as a global pattern, and the files that hold them. */
+  readonly suppressions?: { readonly globs: ReadonlyArray<string>; readonly pattern: RegExp }
   /** What a simple command runs in turn, if its program is this language's. */
   readonly expand?: (words: ReadonlyArray<string>, folder: string, files: Files) => Effect.Effect<Expansion | undefined>
   readonly runners?: ReadonlyArray<Runner>

@@ -45,19 +45,24 @@ const withValue = (table: Table, [key = "", ...rest]: ReadonlyArray<string>, val
   return part === undefined || isEmptied ? others : { ...table, [key]: part }
 }
 
+const union = (ours: unknown, theirs: unknown): unknown =>
+  Array.isArray(theirs) ? [...new Set([...(Array.isArray(ours) ? ours : []), ...theirs])] : ours
+
 const graftKeys =
   (parse: (text: string) => Table | undefined, print: (table: Table, source: string) => string) =>
-  (keys: ReadonlyArray<string>) =>
+  (keys: ReadonlyArray<string>, lists: ReadonlyArray<string> = []) =>
   (source: string, yardstick: string): string => {
     const [ours, theirs] = [parse(source), parse(yardstick)]
     // The tool may accept what this parser does not, so nothing of such a file can be trusted.
     if (!ours) return yardstick || source
     if (!theirs) return source
+    const wanted = (key: string) =>
+      lists.includes(key) ? union(valueAt(ours, key), valueAt(theirs, key)) : valueAt(theirs, key)
     // Not `canonical`: to a runner, the order of keys can matter, and an empty list is not an absent one.
-    const changed = keys.filter((key) => inline(valueAt(ours, key)) !== inline(valueAt(theirs, key)))
+    const changed = [...keys, ...lists].filter((key) => inline(valueAt(ours, key)) !== inline(wanted(key)))
     if (changed.length === 0) return source
     return print(
-      changed.reduce((table, key) => withValue(table, key.split("."), valueAt(theirs, key)), ours),
+      changed.reduce((table, key) => withValue(table, key.split("."), wanted(key)), ours),
       source,
     )
   }
@@ -83,7 +88,8 @@ const printToml = (table: Table, name: string): string => {
   ].join("")
 }
 
-type GraftOfKeys = (keys: ReadonlyArray<string>) => MixedFiles["graft"]
+/** `keys` are the yardstick's. `lists`, such as a workspace's members, may grow and may not shrink. */
+type GraftOfKeys = (keys: ReadonlyArray<string>, lists?: ReadonlyArray<string>) => MixedFiles["graft"]
 
 export const graftJson: GraftOfKeys = graftKeys(
   parseJson,

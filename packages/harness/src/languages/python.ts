@@ -14,6 +14,7 @@ const yardstickKeys = [
     (tool) => `tool.${tool}`,
   ),
   ...["tool.pdm.scripts", "tool.hatch.envs", "project.entry-points.pytest11", "tool.poetry.plugins.pytest11"],
+  "tool.uv.workspace.exclude",
 ]
 
 const dependencyKeys = [
@@ -56,6 +57,10 @@ const carriedPython = (folder: string, carried: ReadonlyArray<string>): string |
   return environment && quoted([posix.relative(`/${folder}`, `/${environment}/bin/python`)])
 }
 
+/** The files that a dotted name may start with, since it can go on to a class and a method. */
+const modulesIn = (name: string): ReadonlyArray<string> =>
+  name.split(".").map((_, index, parts) => `${parts.slice(0, index + 1).join("/")}.py`)
+
 const expand = ([program = "", ...args]: ReadonlyArray<string>, folder: string) => {
   const found = (paths: ReadonlyArray<string>, words: ReadonlyArray<string> = []) => ({
     runs: [{ command: quoted(words), folder }],
@@ -78,7 +83,13 @@ const expand = ([program = "", ...args]: ReadonlyArray<string>, folder: string) 
   const line = commandLine(args, "-c -k -m -p -o --ignore --deselect --cov")
   // With this option the files named are source, whose docstrings are the tests.
   const named = line.has("--doctest-modules") ? [] : line.operands.map((operand) => operand.replace(/::.*/s, ""))
-  return found([...line.values("-c"), ...line.values("-p").map((name) => `${name.replaceAll(".", "/")}.py`), ...named])
+  const modules = program === "unittest" && named[0] !== "discover" ? named.flatMap(modulesIn) : []
+  return found([
+    ...modules,
+    ...line.values("-c"),
+    ...line.values("-p").map((name) => `${name.replaceAll(".", "/")}.py`),
+    ...named,
+  ])
 }
 
 const testCommand = Effect.fnUntraced(function* (folder: string, files: Files, carried: ReadonlyArray<string>) {
@@ -133,7 +144,11 @@ export const python: Language = {
   ],
   mixed: [
     { globs: ["**/*.py"], holds: "tests", graft: graftDoctests },
-    { globs: ["**/pyproject.toml"], holds: "configuration", graft: graftToml(yardstickKeys) },
+    {
+      globs: ["**/pyproject.toml"],
+      holds: "configuration",
+      graft: graftToml(yardstickKeys, ["tool.uv.workspace.members"]),
+    },
     {
       globs: ["**/setup.cfg"],
       holds: "configuration",
@@ -142,6 +157,10 @@ export const python: Language = {
       ),
     },
   ],
+  suppressions: {
+    globs: ["**/*.{py,pyi}"],
+    pattern: /\bnoqa\b|\b(?:type|pyright|mypy): *ignore|\bpylint: *disable/gi,
+  },
   expand: (words, folder) => Effect.sync(() => expand(words, folder)),
   runners: [pytest, unittest],
   testCommand,

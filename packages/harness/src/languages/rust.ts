@@ -24,8 +24,9 @@ export const rust: Language = {
   ],
   mixed: [
     { globs: ["**/*.rs"], holds: "tests", graft: graftRustTests, links: modulesOf },
-    { globs: ["**/Cargo.toml"], holds: "configuration", graft: graftToml(yardstickKeys) },
+    { globs: ["**/Cargo.toml"], holds: "configuration", graft: graftToml(yardstickKeys, ["workspace.members"]) },
   ],
+  suppressions: { globs: ["**/*.rs"], pattern: /#!?\[(?:allow|expect)\b/g },
   runners: [cargoTest],
   testCommand: Effect.fnUntraced(function* (folder, files) {
     const manifest = yield* files.read(resolve(folder, "Cargo.toml"))

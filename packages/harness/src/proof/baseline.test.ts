@@ -57,3 +57,19 @@ test("with no test command either, the agent works once", async () => {
   const { ends, evidence, files, requests } = await runOn(makeRepo({}), fix, { check: [], attempts: 3 })
   expect([ends, evidence, files, requests.length]).toEqual(["unverified/evidence", "none", ["add.js"], 2])
 })
+
+test.each(["node --test", "sh"])(
+  "a holdout whose file `%s` cannot find ends the mission before any model call",
+  async (runner) => {
+    const file = `${scratch()}/typo.test.js`
+    const { ends, said, requests } = await runOn(red, fix, { check: "true", holdout: `${runner} ${file}` })
+    expect([ends, requests]).toEqual(["failed/setup", []])
+    expect(said).toContain(`${file} does not exist`)
+  },
+)
+
+test("a holdout may read a file that it writes first", async () => {
+  const file = `${scratch()}/made.sh`
+  const holdout = `grep -qF + add.js && echo true > ${file}; sh ${file} && rm ${file}`
+  expect((await runOn(red, fix, { check: "true", holdout })).ends).toBe("done/checked")
+})

@@ -7,6 +7,7 @@ import { shellName } from "../workspace/process.js"
 import { Workspace } from "../workspace/workspace.js"
 import { failuresIn, grade, ran } from "./grade.js"
 import { excusedBy } from "./known-failing.js"
+import { missingHoldoutFile } from "./mistyped-holdout.js"
 import type { Unprepared } from "./prepare.js"
 import { Recorder, record } from "./recorder.js"
 import { type CheckRun, commandsOf, runTrial } from "./trial.js"
@@ -46,6 +47,12 @@ export const takeBaseline = Effect.fnUntraced(function* (): Effect.fn.Return<
     const program = pass ? undefined : missingProgram(run)
     if (program)
       return yield* setupFailure({ message: `\`${run.name}\` cannot run: ${program} is not on PATH.`, output: "" })
+    const file = pass ? undefined : yield* missingHoldoutFile(run)
+    if (file)
+      return yield* setupFailure({
+        message: `A holdout cannot run: ${file} does not exist. Correct the path in --holdout.`,
+        output: "",
+      })
     const { name, kind } = run
     yield* (yield* Recorder).record("criterion.result", {
       name,
@@ -60,8 +67,10 @@ export const takeBaseline = Effect.fnUntraced(function* (): Effect.fn.Return<
       yield* note(`On the base, ${what} failed before any test ${when}.${leftBehind(spec)}`)
     }
   }
+  // Notes go into reports, which may be shown to others, so they name no test of a holdout.
+  const shown = runs.flatMap(({ kind, report }) => (kind === "check" ? (report?.failedNames ?? []) : []))
   for (const name of spec.knownFailing.filter((name) => excusedBy(name, failing).length === 0)) {
-    const named = failing.length > 0 ? ` Those that fail are: ${listed(failing)}.` : ""
+    const named = shown.length > 0 ? ` Those that fail are: ${listed(shown)}.` : ""
     yield* note(`--known-failing "${name}" names no test that fails on the base, so it excuses nothing.${named}`)
   }
   return { runs, excusable, notes }

@@ -16,6 +16,7 @@ test.each([
   [{ holdout: "true" }, ["pass"], "unverified", "preserved", "broke nothing"],
   [{ judge: "It adds" }, [null], "done", "judged", "judge's opinion"],
   [{}, [], "unverified", "none", "Nothing here can show"],
+  [{ holdout: `node --test ${scratch()}/typo.js` }, [], "failed", "none", "typo.js does not exist"],
   [{ check: "no-such-runner" }, [], "failed", "none", "not on PATH"],
 ])("a dry run of %j finds %j, and at best %s with %s", async (request, before, status, evidence, says) => {
   await using missions = openMissions()

@@ -72,11 +72,18 @@ const testsOnBase = Effect.fnUntraced(function* (work: ReadonlyArray<WorkFile>):
     const entry = file.test ? file.after : yield* testsIn(file)
     if (entry?.id !== file.before?.id) tests.push([file.path, entry])
   }
+  if (tests.length === 0) return yield* vault.treeOf(spec.base)
+
   // A new package's tests run only once it is installed.
   const addsPackage = work.some(({ ofNewPackage, test }) => ofNewPackage && !test)
-  const settings = work.filter(({ configuration, dependencies }) => configuration || (addsPackage && dependencies))
-  return yield* vault.amend(
-    spec.base,
-    tests.length === 0 ? [] : [...tests, ...settings.map(({ path, after }) => [path, after] as const)],
-  )
+  const settings: Array<readonly [string, Entry | undefined]> = []
+  for (const { path, before, after, test, configuration, dependencies, mixed } of work) {
+    if (configuration || (addsPackage && dependencies)) settings.push([path, after])
+    else if (mixed?.holds === "configuration" && after && !test) {
+      const was = yield* vault.read(before)
+      const text = mixed.graft(was, yield* vault.read(after))
+      if (text !== was) settings.push([path, { mode: after.mode, id: yield* vault.write(text) }])
+    }
+  }
+  return yield* vault.amend(spec.base, [...tests, ...settings])
 })

@@ -56,3 +56,14 @@ test("each run of a check is a span that holds neither its command nor its outpu
     })),
   )
 })
+
+test("a test that is named like a file is a test", async () => {
+  const repo = sums({ "test/cases/sum.js": "", "test/add.test.js": testFile({ "sum.js": adds.adds }) })
+  const { ends, criteria } = await runOn(repo, fix)
+  expect([ends, criteria[0].detail]).toEqual(["done/checked", "1 test passed."])
+})
+
+test("a file that the check names is no test, whatever it is called", async () => {
+  const { criteria } = await runOn(sums({ "sums.js": "" }), [], { check: "node --test sums.js" })
+  expect(criteria[0].detail).toStartWith("No test ran.")
+})

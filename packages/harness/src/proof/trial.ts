@@ -1,15 +1,15 @@
 import { Duration, Effect } from "effect"
 import type { Criterion } from "theseus-missions"
 import type { Steps, Task } from "../machine.js"
-import { readTests, runnerEnvironment } from "../runners/read-tests.js"
+import { runnerEnvironment } from "../runners/read-tests.js"
 import type { TestReport } from "../runners/runner.js"
 import type { Plan } from "../spec.js"
 import { clip } from "../text.js"
 import { type Checkout, cleanCheckout, runIn } from "../workspace/checkout.js"
 import { Workspace } from "../workspace/workspace.js"
-import { countPlainScripts } from "./plain-scripts.js"
 import { prepare, type Unprepared } from "./prepare.js"
 import { type Recorder, record, type Stage } from "./recorder.js"
+import { readReport } from "./reported-files.js"
 
 /** A check or a holdout. Its name is its command. */
 export interface Command extends Criterion {
@@ -66,8 +66,9 @@ const runCheck = Effect.fnUntraced(function* (
   checkout: Checkout,
   tree: string,
   stage: Stage,
-  { name, kind, reveal }: Command,
+  command: Command,
 ): Steps<CheckRun, Workspace | Recorder> {
+  const { name, kind, reveal } = command
   const { spec } = yield* Workspace
   yield* record("proof.command", { stage, command: name })
   const timeout = Duration.millis(spec.checkTimeoutMillis)
@@ -83,7 +84,6 @@ const runCheck = Effect.fnUntraced(function* (
     output,
   )
   const ending = code === null ? `\nStopped after ${Duration.format(timeout)}.` : ""
-  const read = readTests(portable)
-  const report = read && (yield* countPlainScripts(read, tree, reveal))
+  const report = yield* readReport(portable, tree, command)
   return { name, kind, code, output: clip(portable.trimEnd(), 8000) + ending, report }
 })

@@ -56,6 +56,16 @@ describe("a holdout", () => {
     expect(JSON.stringify(requests) + said).not.toContain("secret")
   })
 
+  test("has no test named in the notes on known failures", async () => {
+    const guarded = sums({ "test/add.test.js": testFile({ "secret > offline": "false", other: "true" }) })
+    const request = { check: "grep -F + add.js", holdout: oneFile, "known-failing": ["offline", "since fixed"] }
+    const { ends, said } = await runOn(guarded, [write("add.js", fixed)], request)
+    expect(ends).toBe("done/checked")
+    expect(said).toContain("excuses nothing")
+    expect(said).toContain("A holdout still stops at known failures")
+    expect(said).not.toContain("secret")
+  })
+
   test.if(hasSandbox)("has files that only its own run can read", async () => {
     const look = `cat ${hidden}/*`
     const request = { check: `! ${look}`, holdout, sandbox: "required" }
@@ -63,4 +73,19 @@ describe("a holdout", () => {
     expect(ends).toBe("done/checked")
     expect(JSON.stringify(requests)).not.toContain("secret")
   })
+})
+
+test("the suppressions that the work adds are named, and those that were there are not", async () => {
+  const repo = sums({ "a.ts": "// @ts-ignore\n", "b.py": "x = 1  # noqa\n" })
+  const added = {
+    "a.ts": "// @ts-nocheck\n// @ts-ignore\n",
+    "b.py": "x = 2  # noqa\ny = 1  # type: ignore\n",
+    "c.go": "//nolint:all",
+    "d.rs": "#![allow(unused)]",
+    "e.md": "@ts-nocheck",
+  }
+  const work = Object.entries(added).map(([path, text]) => write(path, text))
+  const { ends, said } = await runOn(repo, work, { check: "test -f c.go" })
+  expect(ends).toBe("done/checked")
+  expect(said).toContain("check: `@ts-nocheck` in a.ts, `type: ignore` in b.py, `nolint` in c.go, `#![allow` in d.rs.")
 })

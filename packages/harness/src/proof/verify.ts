@@ -18,6 +18,7 @@ import { grade } from "./grade.js"
 import { judgeWork } from "./judge.js"
 import { type Measurement, measure } from "./measure.js"
 import { Recorder, record } from "./recorder.js"
+import { suppressionNotes } from "./suppressions.js"
 
 /** The verdict on one tree. Each rule that can end it comes before those that cost more. */
 export const verifyTree = Effect.fnUntraced(function* (
@@ -88,7 +89,12 @@ export const verifyTree = Effect.fnUntraced(function* (
   const couldTest = verdict.status !== "done" && spec.check.length > 0 && isAtLeast("tested", spec.require)
   return {
     ...verdict,
-    notes: [...(verdict.notes ?? []), ...notes, ...caveats(criteria, measured)],
+    notes: [
+      ...(verdict.notes ?? []),
+      ...notes,
+      ...caveats(criteria, measured),
+      ...(yield* suppressionNotes(measured.work)),
+    ],
     ...(couldTest && { feedback: feedback.evidence(changed) }),
   }
 })
@@ -107,13 +113,15 @@ const caveats = (
   ...criteria.flatMap(({ name, before }) =>
     before === "flaky" ? [`\`${name}\` is flaky on the base, so its passing proves nothing.`] : [],
   ),
-  ...grades.flatMap(({ excused }, index) =>
-    excused.length === 0
-      ? []
-      : [
-          `\`${criteria[index]?.name}\` still stops at known failures (${listed(excused)}). Whatever it would run after them, such as the b of \`a && b\`, did not run.`,
-        ],
-  ),
+  ...criteria.flatMap(({ name, kind }, index) => {
+    const excused = grades[index]?.excused ?? []
+    if (excused.length === 0) return []
+    const stops =
+      kind === "check"
+        ? `\`${name}\` still stops at known failures (${listed(excused)})`
+        : "A holdout still stops at known failures"
+    return [`${stops}. Whatever it would run after them, such as the b of \`a && b\`, did not run.`]
+  }),
   ...work.flatMap(({ path, awaitedBy }) =>
     awaitedBy.length > 0 ? [`The criteria run ${path}, which the agent wrote. Read it before you rely on them.`] : [],
   ),

@@ -6,6 +6,7 @@ import { isWithin, matcher, userGlobs } from "../paths.js"
 import type { Change } from "../workspace/vault.js"
 import { Workspace } from "../workspace/workspace.js"
 import { type FileKind, kindOf } from "./file-kinds.js"
+import { hidesBaseFiles } from "./ignore-files.js"
 import { type Scripts, scriptsRunBy } from "./scripts.js"
 import { commandsOf } from "./trial.js"
 
@@ -46,6 +47,8 @@ export const surveyWork = Effect.fnUntraced(function* (tree: string): Steps<Read
     .flatMap(({ path, before, mixed }) => (!before && mixed?.holds === "configuration" ? [folderOf(path)] : []))
     .filter((folder) => !isWithin(folder, spec.folder) && !basePaths.some((path) => isWithin(folder, path)))
 
+  const hiding = yield* Effect.filter(changes, (change) => hidesBaseFiles(change, basePaths))
+
   return changes.map((change) => {
     const { path, before, after, mixed } = change
     const isScript = scripts.some(({ found }) => found.has(path))
@@ -57,6 +60,7 @@ export const surveyWork = Effect.fnUntraced(function* (tree: string): Steps<Read
     const configures = mixed?.holds === "configuration" || kindOf(posix.basename(path), "").configuration
     return {
       ...change,
+      configuration: change.configuration || hiding.includes(change),
       test: change.test || ((isScript || awaitedBy.length > 0) && namedAsTest.test(posix.basename(path))),
       guarded: isProtected(path) || isScript || isLinked || overrides,
       allowed: isAllowed(path),

@@ -61,3 +61,14 @@ test("source with a name that node takes for a test's is still source", async ()
   const { ends, yardstick } = await runOn(repo, [write("test-maths.js", fixed)])
   expect([ends, yardstick]).toEqual(["done/checked", null])
 })
+
+test.each([
+  [".gitignore", "*.log\nsrc/bad.js\n", "unverified/yardstick"],
+  ["src/.ignore", "/bad.js\n", "unverified/yardstick"],
+  [".gitignore", "*.log\nout\n", "done/checked"],
+  ["new/.gitignore", "*.js\n", "done/checked"],
+])("%s with %j is put back only if it hides a file of the base", async (path, rules, expected) => {
+  const repo = sums({ ".gitignore": "*.log\n", "src/bad.js": "" })
+  const { ends } = await runOn(repo, [write(path, rules)], { check: `grep -e js -e out ${path}` })
+  expect(ends).toBe(expected)
+})

@@ -6,6 +6,7 @@ const ending =
 
 /** Jest names the tests that pass only under `--verbose`, or when it runs a single file. */
 export const jest: Runner = {
+  coverageShortfall: /\bJest: (".*" coverage threshold for .* not met|Coverage for .* does not meet .*threshold)/,
   read: (output) =>
     readRuns(output, ending, ({ lines, end }) => {
       if (end === undefined) return undefined

@@ -22,21 +22,30 @@ const totalsAt = (lines: ReadonlyArray<string>, index: number, mark: string): To
   return { passed: Number(found[1]), failed: Number(found[2]) + Number(found[3]) }
 }
 
+const script = /\.[cm]?[jt]sx?$/
+
 /** Node reports a file in place of its tests when it ran none, and only the name tells it from a test. */
 const isFile = ({ path: [name = "", child], kind }: Result): boolean =>
   kind === "test" &&
   child === undefined &&
-  /\.[cm]?[jt]sx?$/.test(name) &&
+  script.test(name) &&
   (!name.includes(" ") || /^(\S*\/)?tests?\/|\.test\.\w+$/.test(name))
 
-const report = (results: ReadonlyArray<Result>, totals: Totals | undefined): TestReport => {
+/** Node runs files with these names unasked. */
+const foundByName = /(^|\/)(test|test-[^/]*|[^/]*-test)\.\w+$/
+
+const report = (
+  results: ReadonlyArray<Result>,
+  totals: Totals | undefined,
+  notFiles: ReadonlySet<string>,
+): TestReport => {
   const tally = emptyTally()
   const plainTests = results.filter(({ kind }) => kind === "test").length
   const parentsAreTests = totals !== undefined && plainTests < totals.passed + totals.failed
   let failedFiles = 0
   for (const result of results) {
     const name = result.path.join(" > ")
-    if (isFile(result)) {
+    if (isFile(result) && !(notFiles.has(name) && !foundByName.test(name))) {
       const files = result.passed ? tally.hollow : tally.broken
       files.push(name)
       if (!result.passed) failedFiles++
@@ -55,14 +64,14 @@ const report = (results: ReadonlyArray<Result>, totals: Totals | undefined): Tes
 
 const unescaped = (name: string): string => name.replace(/\\([\\#])/g, "$1")
 
-const readTap = (lines: ReadonlyArray<string>): ReadonlyArray<TestReport> => {
+const readTap = (lines: ReadonlyArray<string>, notFiles: ReadonlySet<string>): ReadonlyArray<TestReport> => {
   const reports: Array<TestReport> = []
   const open: Array<string> = []
   let results: Array<Result> = []
   for (let index = 0; index < lines.length; index++) {
     const totals = totalsAt(lines, index, "#")
     if (totals) {
-      reports.push(report(results, totals))
+      reports.push(report(results, totals, notFiles))
       results = []
     }
     const [, indent = "", word, text = ""] =
@@ -87,17 +96,17 @@ const readTap = (lines: ReadonlyArray<string>): ReadonlyArray<TestReport> => {
       throughChildren: fields.has("failureType: 'subtestsFailed'"),
     })
   }
-  return results.length > 0 ? [...reports, report(results, undefined)] : reports
+  return results.length > 0 ? [...reports, report(results, undefined, notFiles)] : reports
 }
 
-const readSpec = (lines: ReadonlyArray<string>): ReadonlyArray<TestReport> => {
+const readSpec = (lines: ReadonlyArray<string>, notFiles: ReadonlySet<string>): ReadonlyArray<TestReport> => {
   const reports: Array<TestReport> = []
   const open: Array<string> = []
   let results: Array<Result> = []
   for (const [index, line] of lines.entries()) {
     const totals = totalsAt(lines, index, "ℹ")
     if (totals) {
-      reports.push(report(results, totals))
+      reports.push(report(results, totals, notFiles))
       results = []
       open.length = 0
     }
@@ -122,13 +131,17 @@ const readSpec = (lines: ReadonlyArray<string>): ReadonlyArray<TestReport> => {
   return reports
 }
 
+const declaration = /(?<![.\w])(test|it|describe|suite)(\.\w+)?\s*\(/
+
 export const nodeTest: Runner = {
   isOneTest: (path, content) =>
-    /\.[cm]?[jt]sx?$/.test(path) &&
+    script.test(path) &&
     /\b(assert|throw)\b/.test(content) &&
-    !/node:test|(?<![.\w])(test|it|describe|suite)(\.\w+)?\s*\(/.test(content),
-  read: (lines) => {
+    !content.includes("node:test") &&
+    !declaration.test(content),
+  declaresTests: (path, content) => script.test(path) && content.includes("node:test") && declaration.test(content),
+  read: (lines, notFiles = new Set()) => {
     const notFound = lines.some((line) => /^Could not find '.*'$/.test(line))
-    return sum([...readTap(lines), ...readSpec(lines), ...(notFound ? [emptyTally()] : [])])
+    return sum([...readTap(lines, notFiles), ...readSpec(lines, notFiles), ...(notFound ? [emptyTally()] : [])])
   },
 }

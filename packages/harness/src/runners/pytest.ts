@@ -1,5 +1,5 @@
 import type { Runner } from "./runner.js"
-import { countOf, emptyTally, readRuns } from "./tally.js"
+import { countOf, emptyTally, indexesOf, readRuns } from "./tally.js"
 
 const outcome = String.raw`\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)`
 const ending = new RegExp(
@@ -18,7 +18,17 @@ const nameIn = (text: string, known: ReadonlyMap<string, boolean>): string => {
   )
 }
 
+/** The summary may cut a failure's message, so it is read under its heading, which names no file. */
+const unexpectedPassesIn = (lines: ReadonlyArray<string>, failed: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const headings = indexesOf(lines, /^\[XPASS\(strict\)\]/).map((at) => /^_+ (.*) _+$/.exec(lines[at - 1] ?? "")?.[1])
+  const headingOf = (name: string) => name.split("::").slice(1).join(".")
+  return [...Map.groupBy(failed, headingOf)].flatMap(([heading, names]) =>
+    headings.filter((one) => one === heading).length === names.length ? names : [],
+  )
+}
+
 export const pytest: Runner = {
+  coverageShortfall: /\bFAIL Required test coverage of .* not reached|\bCoverage failure: total of /,
   // Either one gives the names, and a command's own -q or -r undoes only one of them.
   environment: (inherited) => ({ PYTEST_ADDOPTS: `${inherited.PYTEST_ADDOPTS ?? ""} -v -rfEp`.trim() }),
   read: (output) =>
@@ -57,8 +67,10 @@ export const pytest: Runner = {
       // The totals count a test once for each way in which it failed, so the names are better when all are there.
       const allNamed = reportedPassed.size >= countOf(totals, "passed") && (failures <= 0 || failedNames.length > 0)
       const isWhole = allNamed && (end === undefined || lines.some((line) => sign.test(line)))
+      const unexpectedPasses = unexpectedPassesIn(lines, failedNames)
       return {
         ...tally,
+        ...(unexpectedPasses.length > 0 && { unexpectedPasses }),
         passedNames,
         failedNames,
         passed: isWhole ? passedNames.length : countOf(totals, "passed"),

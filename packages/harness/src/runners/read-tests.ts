@@ -46,11 +46,17 @@ const byTask = (lines: ReadonlyArray<string>): ReadonlyArray<ReadonlyArray<strin
 }
 
 /** Every run of a known runner in a check's output, added up. Nothing when there is none. */
-export const readTests = (output: string): TestReport | undefined =>
-  sum(byTask(linesOf(output)).flatMap((task) => runners.flatMap((runner) => runner.read(task) ?? [])))
+export const readTests = (output: string, notFiles?: ReadonlySet<string>): TestReport | undefined =>
+  sum(byTask(linesOf(output)).flatMap((task) => runners.flatMap((runner) => runner.read(task, notFiles) ?? [])))
 
 export const isOneTest = (path: string, content: string): boolean =>
   runners.some((runner) => runner.isOneTest?.(path, content))
+
+export const declaresTests = (path: string, content: string): boolean =>
+  runners.some((runner) => runner.declaresTests?.(path, content))
+
+export const lacksCoverage = (output: string): boolean =>
+  runners.some((runner) => runner.coverageShortfall?.test(output))
 
 /** The variables to set over `inherited`, so that runners name their tests. */
 export const runnerEnvironment = (inherited: Readonly<Record<string, string>>): Record<string, string> =>

@@ -13,6 +13,8 @@ export interface TestReport {
   readonly broken: ReadonlyArray<string>
   /** Files that the runner reported as passing though no test of theirs ran, under the names that `broken` uses. */
   readonly hollow: ReadonlyArray<string>
+  /** Those of `failedNames` that failed only by passing, since they are marked as bound to fail. */
+  readonly unexpectedPasses?: ReadonlyArray<string>
 }
 
 export interface Runner {
@@ -21,8 +23,13 @@ export interface Runner {
   /**
    * Reads the lines of stdout and stderr together, without colour, and with the checkout's path made relative. Returns nothing when
    * this runner did not write any of it. "No tests found", in whatever words, is a report with nothing in it.
+   * `notFiles` are names that look like a file's, and are known to be no test file's.
    */
-  readonly read: (lines: ReadonlyArray<string>) => TestReport | undefined
+  readonly read: (lines: ReadonlyArray<string>, notFiles?: ReadonlySet<string>) => TestReport | undefined
   /** Whether a file that it found `hollow` is by its text a plain script of assertions, and so is one test. */
   readonly isOneTest?: (path: string, content: string) => boolean
+  /** Whether a file's text declares tests for this runner. */
+  readonly declaresTests?: (path: string, content: string) => boolean
+  /** What it prints when it fails a run for too little coverage. */
+  readonly coverageShortfall?: RegExp
 }

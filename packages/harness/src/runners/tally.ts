@@ -45,6 +45,9 @@ export const sum = (reports: ReadonlyArray<TestReport>): TestReport | undefined 
         failedNames: reports.flatMap((report) => report.failedNames),
         broken: [...new Set(reports.flatMap((report) => report.broken))],
         hollow: [...new Set(reports.flatMap((report) => report.hollow))],
+        ...(reports.some((report) => report.unexpectedPasses) && {
+          unexpectedPasses: reports.flatMap((report) => report.unexpectedPasses ?? []),
+        }),
       }
 
 export const indexesOf = (lines: ReadonlyArray<string>, pattern: RegExp): ReadonlyArray<number> => [

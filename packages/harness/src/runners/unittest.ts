@@ -1,6 +1,12 @@
 import type { Runner } from "./runner.js"
 import { emptyTally, readRuns } from "./tally.js"
 
+/** Whether the error at the start of `lines` is that the module asked for is not there, so that none of its code ran. */
+const isAbsent = (module: string, lines: ReadonlyArray<string>): boolean => {
+  const cause = lines.find((line) => /^ModuleNotFoundError: |, in <module>$|^=+$/.test(line)) ?? ""
+  return /No module named '(.*)'$/.exec(cause)?.[1]?.split(".").at(-1) === module
+}
+
 /** Counts, and the names of the failures. */
 export const unittest: Runner = {
   read: (output) =>
@@ -12,13 +18,13 @@ export const unittest: Runner = {
       const failed = new Set<string>()
       let unloaded = 0
       let listed = 0
-      for (const line of lines) {
+      for (const [index, line] of lines.entries()) {
         const [, method = "", place] = /^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)/.exec(line) ?? []
         if (place === undefined) continue
         listed++
         if (place.startsWith("unittest.loader.")) {
           unloaded++
-          tally.broken.push(method)
+          if (!isAbsent(method, lines.slice(index))) tally.broken.push(method)
         } else if (/^(setUp|tearDown)(Class|Module)$/.test(method)) tally.broken.push(place)
         else failed.add(place.endsWith(`.${method}`) ? place : `${place}.${method}`)
       }

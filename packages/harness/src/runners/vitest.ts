@@ -5,6 +5,8 @@ const ending = /^( +Tests {2}(no tests|\d+ [a-z].* \(\d+\))$|No test files found
 
 /** Vitest gives the full names of the tests that pass only under `--reporter=verbose`. */
 export const vitest: Runner = {
+  // c8 and nyc use the same words.
+  coverageShortfall: /\bERROR: Coverage for \w+ \(.*\) does not meet .*threshold/,
   read: (output) =>
     readRuns(output, ending, ({ lines, end }) => {
       if (end === undefined) return undefined
