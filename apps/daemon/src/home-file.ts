@@ -5,7 +5,7 @@ import { MissionsError } from "theseus-missions/harness"
 
 // The daemon's own few files. Other processes read them at any moment, so each appears whole or not at all.
 
-const onFile = <A>(path: string, operation: () => A): Effect.Effect<A, MissionsError> =>
+export const onFile = <A>(path: string, operation: () => A): Effect.Effect<A, MissionsError> =>
   Effect.try({
     try: operation,
     catch: (cause) => new MissionsError({ kind: "system", message: `Cannot use ${path}: ${cause}` }),

@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite"
 import { mkdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
-import { Effect, Option, Predicate, Schema, type Scope } from "effect"
+import { Config, Effect, Option, Predicate, Schema, type Scope } from "effect"
 import { MissionsError } from "theseus-missions/harness"
 import { readHomeFile, writeHomeFile } from "./home-file.js"
 
@@ -12,6 +12,22 @@ import { readHomeFile, writeHomeFile } from "./home-file.js"
 const Instance = Schema.Struct({ pid: Schema.Int, port: Schema.Int, version: Schema.String, protocol: Schema.Int })
 
 export type Instance = typeof Instance.Type
+
+export const defaultPort = 7433
+
+export const portFile = (home: string): string => join(home, "port")
+
+/** THESEUS_PORT, or else the port that was set up. */
+export const configuredPort = Effect.fnUntraced(function* (
+  home: string,
+): Effect.fn.Return<number | undefined, MissionsError> {
+  const variable = yield* Effect.orElseSucceed(Config.NonEmptyString("THESEUS_PORT"), () => undefined)
+  const text = (variable ?? (yield* readHomeFile(portFile(home))))?.trim()
+  if (text === undefined) return undefined
+  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text)
+  const message = `${variable ? "THESEUS_PORT" : portFile(home)} must be a number from 0 to 65535.`
+  return yield* new MissionsError({ kind: "config", message })
+})
 
 const lockIn = (home: string) => join(home, "daemon.lock")
 const recordIn = (home: string) => join(home, "daemon.json")

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process"
-import { mkdirSync } from "node:fs"
+import { existsSync, mkdirSync } from "node:fs"
 import { join } from "node:path"
-import { Effect, Option, type Redacted, Schedule, Schema } from "effect"
+import { Effect, Option, Record, type Redacted, Schedule, Schema } from "effect"
 import { type Connection, protocol } from "theseus-missions/api"
 import { MissionsError } from "theseus-missions/harness"
 import { version } from "./about.js"
@@ -15,7 +15,7 @@ type Answer<A> = Effect.Effect<A, MissionsError>
 
 const failure = (message: string) => new MissionsError({ kind: "daemon", message })
 
-const urlOf = ({ port }: Instance) => `http://127.0.0.1:${port}`
+export const urlOf = ({ port }: Pick<Instance, "port">): string => `http://127.0.0.1:${port}`
 
 const often = Schedule.spaced("50 millis")
 
@@ -56,7 +56,7 @@ export const startDaemon = Effect.fnUntraced(function* (home: string): Effect.fn
   return problem ? yield* failure(problem) : instance
 })
 
-const launcher = join(import.meta.dir, "../../cli/bin/theseus")
+export const launcher: string = join(import.meta.dir, "../../cli/bin/theseus")
 
 const Printed = Schema.fromJsonString(
   Schema.Struct({ error: Schema.Struct({ kind: Schema.String, message: Schema.String }) }),
@@ -66,7 +66,10 @@ const Printed = Schema.fromJsonString(
 const launch = (home: string) =>
   Effect.callback<MissionsError>((resume) => {
     mkdirSync(home, { recursive: true, mode: 0o700 })
-    const env = { ...process.env, THESEUS_HOME: home }
+    // With keys.env the daemon is the same whoever starts it. A host's own key and address are not for its missions.
+    const hasKeys = existsSync(join(home, "keys.env"))
+    const inherited = Record.filter(process.env, (_, name) => !(hasKeys && /^(ANTHROPIC|OPENAI)_/.test(name)))
+    const env = { ...inherited, THESEUS_HOME: home }
     const child = spawn(launcher, ["daemon", "run", "--json"], {
       cwd: home,
       env,

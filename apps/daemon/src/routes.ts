@@ -35,6 +35,12 @@ const missions = HttpApiBuilder.group(
   }),
 )
 
+const machine = HttpApiBuilder.group(Api, "machine", (handlers) =>
+  Missions.useSync((missions) =>
+    handlers.handleAll({ model: () => answer(Effect.map(missions.model, (model) => ({ model }))) }),
+  ),
+)
+
 const bus = Layer.unwrap(
   Effect.zipWith(Missions, MissionQueue, (missions, queue) =>
     serveBus({
@@ -48,6 +54,6 @@ type Routes = ReturnType<typeof HttpApiBuilder.layer<"theseus", never>>
 
 export const apiRoutes: Layer.Layer<never, never, Layer.Services<Routes> | Missions | MissionQueue> =
   HttpApiBuilder.layer(Api, { openapiPath: "/api/openapi.json" }).pipe(
-    Layer.provide([daemon, missions, bus]),
+    Layer.provide([daemon, missions, bus, machine]),
     Layer.provide(Refusals.layer),
   )

@@ -20,7 +20,7 @@ const giveUpAt = 3
 const probation = "5 minutes"
 
 export const inheritedVariables =
-  "The daemon has the variables of whatever started it. Where they are set, run `theseus daemon stop && theseus daemon start`."
+  "The daemon does not see your shell's variables: put them in THESEUS_HOME/keys.env, with mode 600."
 
 const logged = Effect.catchCause((cause) => Effect.logError("The queue met an error", cause))
 

@@ -1,12 +1,12 @@
 import * as BunHttpServer from "@effect/platform-bun/BunHttpServer"
-import { Cause, Config, Context, Effect, Layer, Logger } from "effect"
+import { Cause, Context, Effect, Layer, Logger } from "effect"
 import { HttpEffect, HttpRouter, HttpServer } from "effect/http"
 import { protocol } from "theseus-missions/api"
 import { Missions, MissionsError } from "theseus-missions/harness"
 import { mcpHandler, officialSdk } from "theseus-missions/mcp"
 import { version } from "./about.js"
 import { guard, refusal } from "./guard.js"
-import { becomeDaemon } from "./instance.js"
+import { becomeDaemon, configuredPort, defaultPort } from "./instance.js"
 import { cappedFile, logPath } from "./log-file.js"
 import { mcpServer } from "./mcp/server.js"
 import { MissionQueue } from "./queue.js"
@@ -22,14 +22,6 @@ const routes = Layer.mergeAll(
     Effect.map(mcpHandler(mcpServer), (fetch) => HttpRouter.add("*", "/mcp", HttpEffect.fromWebHandler(fetch))),
   ),
   HttpRouter.add("*", "*", refusal("not-found", "There is no such route. /api/openapi.json lists them.")),
-)
-
-const configuredPort = Config.Int("THESEUS_PORT").pipe(
-  Config.withDefault(7433),
-  Effect.filterOrFail((port) => port >= 0 && port < 65_536),
-  Effect.mapError(
-    () => new MissionsError({ kind: "config", message: "THESEUS_PORT must be a number from 0 to 65535." }),
-  ),
 )
 
 const listen = (port: number) =>
@@ -57,7 +49,7 @@ export const runDaemon: Effect.Effect<never, MissionsError, Missions> = Effect.g
     yield* ensureToken(home)
     // A store that cannot be opened is better said now than at each request. And no mission starts without the port.
     yield* missions.list({ limit: 1 })
-    const listening = yield* listen(yield* configuredPort)
+    const listening = yield* listen((yield* configuredPort(home)) ?? defaultPort)
     const served = HttpRouter.serve(routes, { middleware: guard(home), disableLogger: true, disableListenLog: true })
     yield* Layer.build(Layer.provide(served, [MissionQueue.layer, officialSdk, Layer.succeedContext(listening)]))
 

@@ -11,6 +11,8 @@ const fresh = () => randomBytes(32).toString("base64url")
 
 const stored = (home: string) => Effect.map(readHomeFile(pathIn(home)), (text) => text?.trim())
 
+export const hasToken = (home: string): Effect.Effect<boolean, MissionsError> => Effect.map(stored(home), Boolean)
+
 /** The home's token, made if there is none. */
 export const ensureToken = Effect.fnUntraced(function* (
   home: string,

@@ -82,6 +82,15 @@ class Missions extends HttpApiGroup.make("missions")
   .middleware(Refusals)
   .annotateEndpoints(OpenApi.Override, guarded) {}
 
+class Machine extends HttpApiGroup.make("machine")
+  .add(
+    HttpApiEndpoint.get("model", "/api/model", { success: Schema.Struct({ model: Schema.String }) }).annotateMerge(
+      summary("The model that a mission gets when it names none, or why it would get none"),
+    ),
+  )
+  .middleware(Refusals)
+  .annotateEndpoints(OpenApi.Override, guarded) {}
+
 /** A stored event has its seq for an id. `end` tells a mission that has closed from a connection that has. */
 const Frame = Schema.Union([
   Schema.Struct({ event: Schema.Literal("message"), id: Schema.String, data: Schema.fromJsonString(Event) }),
@@ -111,7 +120,7 @@ class Bus extends HttpApiGroup.make("bus")
 
 /** The daemon's HTTP API. */
 export class Api extends HttpApi.make("theseus")
-  .add(Daemon, Missions, Bus)
+  .add(Daemon, Missions, Bus, Machine)
   .annotate(HttpApi.QueryParseOptions, { onExcessProperty: "error" })
   .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error", errors: "all" })
   .annotateMerge(

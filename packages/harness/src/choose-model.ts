@@ -1,4 +1,5 @@
-import { ConfigProvider, Context, Effect, Layer, type Scope } from "effect"
+import { join } from "node:path"
+import { ConfigProvider, Context, Effect, FileSystem, Layer, type Scope } from "effect"
 import { LLMProvider } from "theseus-missions"
 import { defaultModelRef, modelFromRef } from "theseus-missions/models"
 import { Machine, refuse, type Steps } from "./machine.js"
@@ -8,9 +9,10 @@ export const chooseModel = Effect.fnUntraced(function* (
   asked: string | undefined,
   injected: Layer.Layer<LLMProvider, unknown> | undefined,
 ): Steps<LLMProvider, Scope.Scope> {
+  const fromEnv = ConfigProvider.fromEnvRecord((yield* Machine).env)
   const variables = Effect.provideService(
     ConfigProvider.ConfigProvider,
-    ConfigProvider.fromEnvRecord((yield* Machine).env),
+    ConfigProvider.orElse(fromEnv, yield* keysFile()),
   )
   const ref = asked ?? (yield* variables(defaultModelRef))
   const layer = injected ?? (ref === undefined ? undefined : modelFromRef(ref))
@@ -22,4 +24,14 @@ export const chooseModel = Effect.fnUntraced(function* (
     Effect.map(Context.get(LLMProvider)),
     Effect.mapError((error) => refuse("model", error instanceof Error ? error.message : String(error))),
   )
+})
+
+/** For a daemon that no shell started. Read each time, and never put in any process's environment. */
+const keysFile = Effect.fnUntraced(function* (): Steps<ConfigProvider.ConfigProvider> {
+  const fs = yield* FileSystem.FileSystem
+  const path = join((yield* Machine).home, "keys.env")
+  if (!(yield* Effect.orElseSucceed(fs.exists(path), () => false))) return ConfigProvider.fromEnvRecord({})
+  if (((yield* fs.stat(path)).mode & 0o077) !== 0)
+    return yield* refuse("model", `Other users can read ${path}, so it is not used. Run \`chmod 600 ${path}\`.`)
+  return ConfigProvider.fromDotEnvContents(yield* fs.readFileString(path))
 })

@@ -10,11 +10,11 @@ import {
 } from "theseus-missions"
 import { findMission } from "./archive.js"
 import { chooseModel } from "./choose-model.js"
-import { refuse, type Steps, type System, type SystemError } from "./machine.js"
+import { Machine, refuse, type Steps, type System, type SystemError } from "./machine.js"
 import { type MissionView, viewOf } from "./mission-view.js"
 import type { Caller } from "./narrow.js"
 import { encodeOptions, type MissionRequest } from "./options.js"
-import { gatherRequest, makePlan } from "./plan.js"
+import { gatherRequest, makePlan, userDefaults } from "./plan.js"
 import { termsOf } from "./repository-mission.js"
 import type { Plan } from "./spec.js"
 import { takeBase } from "./workspace/base.js"
@@ -31,6 +31,13 @@ const gatherWithGoal = (asked: MissionRequest, caller?: Caller) =>
 export const resolveRequest = Effect.fnUntraced(function* (asked: MissionRequest): Steps<MissionRequest> {
   const { repository, ...request } = yield* gatherWithGoal(asked)
   return encodeOptions({ ...request, repo: join(repository.root, repository.folder) })
+})
+
+export const defaultModel = Effect.fnUntraced(function* (
+  injected: Layer.Layer<LLMProvider, unknown> | undefined,
+): Steps<string, Scope.Scope> {
+  const asked = (yield* Machine).env.THESEUS_MODEL?.trim() || (yield* userDefaults).model
+  return (yield* chooseModel(asked, injected)).model
 })
 
 /** All that can be wrong with a request is found here, which creates nothing. */

@@ -6,12 +6,12 @@ import { Capsule, type LLMProvider, newMissionId, RuntimeBus } from "theseus-mis
 import { sqlite } from "theseus-missions/store"
 import { baselineOf, findEnded, findId, findMission, listMissions } from "./archive.js"
 import { haltStored, runStored, sendCommand, settled } from "./control.js"
-import { createMission, planMission, resolveRequest } from "./create.js"
+import { createMission, defaultModel, planMission, resolveRequest } from "./create.js"
 import { Machine, MissionsError, refuse, type System } from "./machine.js"
 import { viewOf } from "./mission-view.js"
 import { type CreateOptions, Missions, type Watched } from "./missions.js"
 import type { MissionRequest } from "./options.js"
-import { gatherRequest, makePlan, userDefaults } from "./plan.js"
+import { gatherRequest, makePlan, sandboxFor, userDefaults } from "./plan.js"
 import { forecast } from "./proof/forecast.js"
 import { Recorder } from "./proof/recorder.js"
 import { applyMission } from "./review/apply.js"
@@ -108,6 +108,8 @@ const make = Effect.fnUntraced(function* (
   return {
     home,
     config: onMachine(userDefaults),
+    model: onMachine(defaultModel(options.model)),
+    sandbox: onMachine(Effect.flatMap(userDefaults, sandboxFor)),
     create,
     resolve: (request) => onMachine(resolveRequest(request)),
     run,

@@ -30,6 +30,9 @@ export interface Missions {
   readonly home: string
   /** The user's `config.yaml`, as it is now. */
   readonly config: Answer<Options>
+  /** The model and the sandbox that a mission would get by default, or why it would get none. No model is called. */
+  readonly model: Answer<string>
+  readonly sandbox: Answer<string>
   /** Checks the request, takes the base, and leaves the mission `queued`. A bad request creates nothing. */
   create(request: MissionRequest, options?: CreateOptions): Answer<MissionView>
   /** The request with its file, this folder and the configuration worked in, so that it means the same anywhere. */

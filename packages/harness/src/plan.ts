@@ -64,6 +64,9 @@ const repositoryConfig = Effect.fnUntraced(function* ({ root, folder }: Reposito
   return {}
 })
 
+export const sandboxFor = ({ sandbox }: Options): Task<string> =>
+  sandbox === "off" ? Effect.succeed(unconfined.name) : findSandbox
+
 export const makePlan = Effect.fnUntraced(function* (request: Request, model: string): Steps<Plan> {
   const { repository, goal = "", holdout = [], judge = [] } = request
   const files = yield* surveyRepository(repository)
@@ -87,7 +90,7 @@ export const makePlan = Effect.fnUntraced(function* (request: Request, model: st
     allowEdit: request["allow-edit"] ?? [],
     knownFailing: request["known-failing"] ?? [],
     setup: request.setup ?? null,
-    sandbox: request.sandbox === "off" ? unconfined.name : yield* findSandbox,
+    sandbox: yield* sandboxFor(request),
     network: request.network ?? false,
     askBefore: request["ask-before"] ?? [],
     contextTokens: request["context-tokens"] ?? null,
