@@ -8,6 +8,7 @@ import { daemon, mcp, token } from "./commands/daemon.js"
 import { demo } from "./commands/demo.js"
 import { dispatch } from "./commands/dispatch.js"
 import { diff, list, log, show, wait } from "./commands/inspect.js"
+import { compat, doctor, setup, uninstall } from "./commands/install.js"
 import { apply, discard, exportCapsule, gc, report, verify } from "./commands/review.js"
 import { print, root } from "./root.js"
 import { plain, program, say, toJson, write } from "./terminal.js"
@@ -22,6 +23,7 @@ const theseus = Command.withSubcommands(root, [
   { group: "Step in", commands: [steer, pause, cancel, approve, deny, answer] },
   { group: "Get the work back", commands: [diff, report, verify, apply, exportCapsule, discard, gc] },
   { group: "Serve other agents", commands: [daemon, mcp, token] },
+  { group: "Claude Code and Codex", commands: [setup, doctor, uninstall, compat] },
 ])
 
 const services = Layer.mergeAll(

@@ -1,9 +1,9 @@
 import { Effect } from "effect"
 import { Command } from "effect/cli"
 import { Missions } from "theseus-missions/harness"
-import { hasDaemon } from "../../../daemon/src/instance.js"
+import { findDaemon, hasDaemon } from "../../../daemon/src/instance.js"
 import { authorization, ensureToken, rotateToken } from "../../../daemon/src/token.js"
-import { print, type Subcommand } from "../root.js"
+import { print, type Subcommand, toggle } from "../root.js"
 import { program } from "../terminal.js"
 
 // Loaded on use, so that no other command pays for the HTTP stack.
@@ -71,8 +71,9 @@ const rotate = Command.make("rotate", {}, () =>
 
 const header = Command.make(
   "header",
-  {},
-  Effect.fnUntraced(function* () {
+  { start: toggle("start", "First start the daemon, unless it runs") },
+  Effect.fnUntraced(function* ({ start }) {
+    if (start && !(yield* findDaemon(yield* home))) yield* (yield* lifecycle).startDaemon(yield* home)
     const headers = authorization(yield* ensureToken(yield* home))
     yield* print(headers, () => JSON.stringify(headers))
   }),

@@ -1,0 +1,118 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { Effect } from "effect"
+import { apiClient } from "theseus-missions/api"
+import { Missions, MissionsError, missionsLayer } from "theseus-missions/harness"
+import { version } from "../../../daemon/src/about.js"
+import { hasDaemon } from "../../../daemon/src/instance.js"
+import { healthyDaemon, incompatibility, urlOf } from "../../../daemon/src/lifecycle.js"
+import { ensureToken, hasToken } from "../../../daemon/src/token.js"
+import { type Outcome, preview } from "./plan.js"
+import { runProgram } from "./service.js"
+import { commandOf, type Site } from "./site.js"
+import { claimedEntries, setupSteps } from "./steps.js"
+
+export interface Check {
+  readonly name: string
+  /** Only `fail` stops Theseus from working. */
+  readonly status: "ok" | "warn" | "fail"
+  /** With the remedy, where one is needed. */
+  readonly detail: string
+}
+
+type Verdict = Omit<Check, "name">
+
+const ok = (detail: string): Verdict => ({ status: "ok", detail })
+const warn = (detail: string): Verdict => ({ status: "warn", detail })
+const fail = (message: string) => new MissionsError({ kind: "state", message })
+
+/** Changes nothing. */
+export const diagnose = Effect.fnUntraced(function* (
+  site: Site,
+): Effect.fn.Return<ReadonlyArray<Check>, MissionsError, Missions> {
+  const missions = yield* Missions
+  const { home } = site
+  const instance = yield* healthyDaemon(home)
+
+  const git = runProgram(site, ["git", "--version"]).pipe(
+    Effect.mapError(() => fail("git is not on PATH. Install it.")),
+    Effect.map((said) =>
+      Bun.semver.satisfies(/\d+\.\d+\.\d+/.exec(said)?.[0] ?? "", ">=2.38")
+        ? ok(said)
+        : warn(`${said}. Upgrade to 2.38 for \`theseus apply\`.`),
+    ),
+  )
+  const sandbox = Effect.map(missions.sandbox, (name) =>
+    name === "off" ? warn("Turned off in config.yaml, so commands run as you.") : ok(name),
+  )
+  const store = existsSync(join(home, "theseus.db"))
+    ? Effect.as(missions.list({ limit: 1 }), ok(join(home, "theseus.db")))
+    : Effect.succeed(ok("No missions yet."))
+
+  const daemon = Effect.gen(function* () {
+    if (!instance && (yield* hasDaemon(home))) return yield* fail("It does not answer. Run `theseus daemon stop`.")
+    if (!instance && !(yield* isFree(site.port)))
+      return yield* fail(
+        `Another program has port ${site.port}. Run \`theseus setup\` with THESEUS_PORT set to a free one.`,
+      )
+    if (!instance) return warn("Not running. A host starts it, or run `theseus daemon start`.")
+    const problem = incompatibility(instance)
+    if (problem) return yield* fail(problem)
+    if (instance.port !== site.port)
+      return yield* fail(
+        `It is on port ${instance.port}, and hosts look for it on ${site.port}. Run \`theseus setup\`.`,
+      )
+    return instance.version === version
+      ? ok(`Theseus ${version} at ${urlOf(instance)}`)
+      : warn(`It is Theseus ${instance.version}, and this is ${version}. Run \`theseus setup\`.`)
+  })
+
+  const model = Effect.gen(function* () {
+    if (!instance || incompatibility(instance) || !(yield* hasToken(home)))
+      return ok(`${yield* missions.model}, by this shell's variables and keys.env. No daemon could be asked.`)
+    const client = yield* apiClient({ url: urlOf(instance), token: yield* ensureToken(home) })
+    const remedy = `The daemon does not see your shell's variables: put them in ${join(home, "keys.env")}, with mode 600.`
+    const seen = yield* Effect.mapError(client.machine.model(), ({ message }) => fail(`${message} ${remedy}`))
+    return ok(`${seen.model}, as the daemon sees it`)
+  })
+
+  // What a daemon finds that a host or a service has started, as after a reboot.
+  const keys = Missions.use(({ model }) => model).pipe(
+    Effect.provide(missionsLayer({ home, env: {} })),
+    Effect.match({
+      onSuccess: () => ok("The model needs no variable of a shell."),
+      onFailure: () =>
+        warn(
+          `A daemon that a host starts will have no model. Put its key in ${join(home, "keys.env")}, with mode 600.`,
+        ),
+    }),
+  )
+
+  const checks = yield* Effect.forEach(Object.entries({ git, sandbox, store, daemon, model, keys }), ([name, check]) =>
+    Effect.match(check as Effect.Effect<Verdict, MissionsError>, {
+      onSuccess: (verdict): Check => ({ name, ...verdict }),
+      onFailure: ({ message }): Check => ({ name, status: "fail", detail: message }),
+    }),
+  )
+
+  const unreadable = ({ message }: MissionsError) => Effect.succeed([{ name: "install", ...warn(message) }])
+  return [...checks, ...(yield* Effect.catch(installChecks(site), unreadable))]
+})
+
+const installChecks = Effect.fnUntraced(function* (site: Site) {
+  const claimed = yield* claimedEntries(site)
+  const covered = ["home", "daemon", ...claimed.map(({ name }) => name)]
+  const others = (yield* setupSteps(site, { hosts: [] })).filter(({ name }) => !covered.includes(name))
+  const checks = (yield* preview([...others, ...claimed], "apply")).map(asCheck)
+  // Each host's entry calls the command, and cannot connect without it.
+  const isBroken = claimed.length > 0 && !(yield* Effect.isSuccess(runProgram(site, [commandOf(site), "version"])))
+  return checks.map((check): Check => (isBroken && check.name === "command" ? { ...check, status: "fail" } : check))
+})
+
+const isFree = (port: number) =>
+  Effect.isSuccess(Effect.try(() => Bun.listen({ hostname: "127.0.0.1", port, socket: { data() {} } }).stop()))
+
+const asCheck = ({ step: name, result, detail }: Outcome): Check => {
+  if (result === "satisfied" || result === "skipped") return { name, ...ok(detail) }
+  return { name, ...warn(result === "planned" ? `Missing or out of date: ${detail}. Run \`theseus setup\`.` : detail) }
+}
