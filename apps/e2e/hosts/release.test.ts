@@ -1,0 +1,36 @@
+import { expect, test } from "bun:test"
+import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import manifest from "../../../package.json" with { type: "json" }
+import { scratch } from "../../../test/scratch.js"
+import { trust } from "../../../test/world.js"
+import { packagePlugins } from "../../release/package-plugins.js"
+import { freshClone, remove, run } from "../package/machine.js"
+import { newcomer, runHook } from "./newcomer.js"
+
+test("a release sets itself up through npx, and then needs neither npx's cache nor theseus on PATH", async () => {
+  await using s = newcomer()
+  const [source, out, packed] = [freshClone(), scratch(), scratch()]
+  const online = { ...s.env, ...trust }
+  await run([process.execPath, "install", "--frozen-lockfile", "--ignore-scripts"], source, online)
+  await run(["npm", "pack", "--pack-destination", packed], source, online)
+  expect(packagePlugins(out, join(packed, `${manifest.name}-${manifest.version}.tgz`))).toEqual([])
+
+  const plugin = join(out, "claude-code/theseus")
+  const asSkillSays = async (skill, command) => {
+    const [, line] = new RegExp(`\`([^\`]* ${command})\``).exec(
+      readFileSync(join(plugin, "skills", skill, "SKILL.md"), "utf8"),
+    )
+    return (await run(["bash", "-c", line], s.repo, online)).stdout
+  }
+  expect(await asSkillSays("setup", "setup --yes")).toMatch(/changed +runtime/)
+  await s.run("daemon", "stop")
+  await remove(source, join(s.env.HOME, ".npm"))
+
+  const kept = join(s.home, "bin/theseus")
+  expect((await run([kept, "token", "header", "--start"], s.repo, s.env)).stdout).toContain(s.token())
+  expect(await runHook(s.env, s.repo, plugin)).toBe("")
+  expect(await asSkillSays("doctor", "doctor")).toContain("as the daemon sees it")
+  expect(await asSkillSays("uninstall", "uninstall --yes")).toMatch(/changed +runtime/)
+  expect([kept, join(s.home, "runtime")].filter((path) => existsSync(path))).toEqual([])
+}, 1_200_000)
