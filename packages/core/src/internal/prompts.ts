@@ -8,7 +8,7 @@ export const prompts = {
       ? goal
       : `${goal}\n\nThe work is done when these hold. They are checked after you answer:\n${criteria.map(({ name }) => `- ${name}`).join("\n")}`,
   answerAs: (schema: JsonSchema.JsonSchema): string =>
-    `Your final answer must be one JSON value that fits this JSON Schema, with no other text:\n${JSON.stringify(schema)}`,
+    `Your final answer must be one JSON value, with no other text. Do not repeat this JSON Schema, which the value must fit:\n${JSON.stringify(schema)}`,
   invalidAnswer: (problem: string): string => `That answer is not valid: ${problem}\nAnswer again, with JSON only.`,
   empty: "Your reply was empty. Call a tool to go on, or give your final answer as text.",
   cut: "Your reply was cut off before it ended. Go on, in smaller steps.",
