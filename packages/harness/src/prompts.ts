@@ -80,6 +80,8 @@ export const feedback = {
     `The checks pass on your work, but with the original tests and configuration these fail or do not run: ${listed(tests, 20)}.${files.length > 0 ? ` You changed: ${listed(files)}.` : ""}
 
 If the goal really needs that, keep your work as it is and answer with the reason; a person will review it. Otherwise undo that change and fix the code.`,
+  /** A refactoring needs a change, and no test that fails. */
+  unchanged: `${unchanged} Make the change.`,
   evidence: (changed: boolean): string =>
     `${changed ? "The checks pass, but they did not fail before your change, so they do not show that it works." : unchanged} ${changed ? "Add" : "Make the change, and add"} a test that fails on the original code and passes on yours.
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { write } from "../../../../test/world.js"
+import { makeRepo, openMissions, write } from "../../../../test/world.js"
 import { fixed, runOn, sums, testFile } from "../../test/sums.js"
 
 const green = sums({ "add.js": fixed })
@@ -16,6 +16,12 @@ test("a refactoring is done when no more than `preserved` is required", async ()
 test("no change preserves nothing", async () => {
   const { ends, evidence, commit } = await runOn(green, [], { check: "true", require: "preserved" })
   expect([ends, evidence, commit]).toEqual(["unverified/evidence", "none", null])
+})
+
+test("a refactoring that changed nothing is not asked for a failing test", async () => {
+  await using missions = openMissions()
+  await missions.dispatch({ repo: makeRepo(green), check: "true", require: "preserved", sandbox: "off" })
+  expect(missions.heard("user").at(-1)).toEndWith("Make the change.")
 })
 
 test("a new test that fails on the base's source is `tested`, which is less than `checked`", async () => {

@@ -95,7 +95,9 @@ export const verifyTree = Effect.fnUntraced(function* (
       ...caveats(criteria, measured),
       ...(yield* suppressionNotes(measured.work)),
     ],
-    ...(couldTest && { feedback: feedback.evidence(changed) }),
+    ...(couldTest && {
+      feedback: spec.require === "preserved" && !changed ? feedback.unchanged : feedback.evidence(changed),
+    }),
   }
 })
 
