@@ -10,6 +10,9 @@ import { dispatch } from "./commands/dispatch.js"
 import { diff, list, log, show, wait } from "./commands/inspect.js"
 import { compat, doctor, setup, uninstall } from "./commands/install.js"
 import { apply, discard, exportCapsule, gc, report, verify } from "./commands/review.js"
+import { rulesCommands } from "./commands/rules.js"
+import { watchCommands } from "./commands/watch.js"
+import { workerCommands } from "./commands/worker.js"
 import { print, root } from "./root.js"
 import { plain, program, say, toJson, write } from "./terminal.js"
 
@@ -19,10 +22,11 @@ const version = Command.make("version", {}, () =>
 
 const theseus = Command.withSubcommands(root, [
   { group: "Run a mission", commands: [dispatch, resume, reopen, demo] },
-  { group: "Look", commands: [list, show, log, wait, version] },
+  { group: "Look", commands: [list, show, log, wait, ...watchCommands, version] },
   { group: "Step in", commands: [steer, pause, cancel, approve, deny, answer] },
   { group: "Get the work back", commands: [diff, report, verify, apply, exportCapsule, discard, gc] },
-  { group: "Serve other agents", commands: [daemon, mcp, token] },
+  { group: "House rules", commands: [...rulesCommands] },
+  { group: "Serve other agents", commands: [daemon, mcp, token, ...workerCommands] },
   { group: "Claude Code and Codex", commands: [setup, doctor, uninstall, compat] },
 ])
 

@@ -3,8 +3,8 @@ import { join, resolve } from "node:path"
 import * as BunServices from "@effect/platform-bun/BunServices"
 import { Effect, FileSystem, Layer, Predicate, Record, type Scope, Stream } from "effect"
 import { Capsule, type LLMProvider, newMissionId, RuntimeBus } from "theseus-missions"
-import { sqlite } from "theseus-missions/store"
 import { baselineOf, findEnded, findId, findMission, listMissions } from "./archive.js"
+import { chooseStore } from "./choose-store.js"
 import { haltStored, runStored, sendCommand, settled } from "./control.js"
 import { createMission, defaultModel, planMission, resolveRequest } from "./create.js"
 import { Machine, MissionsError, refuse, type System } from "./machine.js"
@@ -51,7 +51,7 @@ const make = Effect.fnUntraced(function* (
   const system = yield* Effect.context<System>()
   const { home } = yield* Machine
   const fs = yield* FileSystem.FileSystem
-  const layer = options.store ?? sqlite({ path: join(home, "theseus.db") })
+  const layer = options.store ?? (yield* chooseStore)
   const makeHome = fs.makeDirectory(home, { recursive: true, mode: 0o700 })
   const store = yield* Effect.cached(Effect.andThen(makeHome, Layer.buildWithScope(layer, yield* Effect.scope)))
 
