@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto"
 import { realpath } from "node:fs/promises"
 import { Context, Effect, Layer, RcMap, type Scope, Semaphore } from "effect"
-import { type Command, newMissionId, type Status } from "theseus-missions"
+import { type Command, newMissionId } from "theseus-missions"
 import {
   type CreateOptions,
   type MissionQuery,
@@ -30,9 +30,7 @@ export class MissionQueue extends Context.Service<
     /** The mission when it ends or needs a person, or as it stands after `seconds`. */
     wait(id: string, seconds: number): Answer<MissionView>
     /** 20 by default. `next` is the `before` of the following page. */
-    list(
-      query: MissionQuery & { readonly status?: Status | undefined },
-    ): Answer<{ readonly missions: ReadonlyArray<MissionView>; readonly next: string | null }>
+    list(query: MissionQuery): Answer<{ readonly missions: ReadonlyArray<MissionView>; readonly next: string | null }>
   }
 >()("theseus/MissionQueue") {
   static readonly layer: Layer.Layer<MissionQueue, MissionsError, Missions> = Layer.effect(
@@ -96,13 +94,14 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<
 
     list: Effect.fnUntraced(function* ({ limit = 20, status, before, ...query }) {
       const repo = query.repo && (yield* canonical(query.repo))
+      const wanted = status && [status].flat()
+      // One that is interrupted, or has nothing more to wait for, may be shown as queued.
+      const stored = wanted?.includes("queued") ? [...wanted, "interrupted" as const, "waiting" as const] : wanted
       const found: Array<MissionView> = []
       do {
-        const page: ReadonlyArray<MissionView> = yield* missions.list({ repo, before, limit: status ? 200 : limit })
-        found.push(
-          ...(yield* Effect.forEach(page, present)).filter((mission) => mission.status === (status ?? mission.status)),
-        )
-        before = page.at(-1)?.id
+        const page: ReadonlyArray<MissionView> = yield* missions.list({ ...query, repo, status: stored, before, limit })
+        found.push(...(yield* Effect.forEach(page, present)).filter(({ status }) => wanted?.includes(status) ?? true))
+        before = page.length < limit ? undefined : page.at(-1)?.id
       } while (before !== undefined && found.length < limit)
       return { missions: found.slice(0, limit), next: found[limit - 1]?.id ?? null }
     }),

@@ -1,4 +1,4 @@
-import { Context, DateTime, Effect, Exit, Schema, type Scope } from "effect"
+import { Context, DateTime, Effect, Exit, Option, Schema, type Scope } from "effect"
 import type { CapsuleEvent, EventDraft } from "./events.js"
 import { exceeds, type Head, hashEvent, type StoredEvent, sha256 } from "./internal/chain.js"
 import { grouped } from "./internal/group-commit.js"
@@ -16,6 +16,10 @@ export interface Capsule {
   /** The ids of the missions that have events, newest first. */
   list(query?: CapsuleQuery): Effect.Effect<ReadonlyArray<string>, CapsuleError>
   isOwned(missionId: string): Effect.Effect<boolean, CapsuleError>
+  /** Keeps one JSON value beside the log, in place of the last. It is a cache: the log alone is the truth. */
+  summarize(owner: Owner, summary: unknown): Effect.Effect<void, CapsuleError>
+  /** Where each of these missions stands, in the order given, without reading its log. One with no events is left out. */
+  glance(missionIds: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Glance>, CapsuleError>
 }
 
 export const Capsule: Context.Service<Capsule, Capsule> = Context.Service("theseus/Capsule")
@@ -25,6 +29,13 @@ export interface CapsuleQuery {
   /** Only missions older than the one with this id. */
   readonly before?: string | undefined
   readonly limit?: number | undefined
+}
+
+export interface Glance<Summary = unknown> {
+  readonly missionId: string
+  /** Of the last event. */
+  readonly hash: string
+  readonly summary: Summary | null
 }
 
 export interface Owner {
@@ -60,6 +71,8 @@ export interface CapsuleDef extends Pick<Capsule, "isOwned"> {
   commit(writes: ReadonlyArray<CapsuleWrite>): Effect.Effect<ReadonlyArray<boolean>, CapsuleError>
   read(missionId: string, after: number): Effect.Effect<ReadonlyArray<StoredEvent>, CapsuleError>
   list(query: CapsuleQuery): Effect.Effect<ReadonlyArray<string>, CapsuleError>
+  /** In any order. */
+  glance(missionIds: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Glance<string>>, CapsuleError>
   putArtifact(missionId: string, id: string, content: Uint8Array): Effect.Effect<void, CapsuleError>
   getArtifact(missionId: string, id: string): Effect.Effect<Uint8Array | undefined, CapsuleError>
 }
@@ -67,10 +80,11 @@ export interface CapsuleDef extends Pick<Capsule, "isOwned"> {
 export interface CapsuleWrite {
   readonly owner: Owner
   readonly events: ReadonlyArray<StoredEvent>
+  /** JSON text that replaces the mission's summary. */
+  readonly summary?: string | undefined
 }
 
-interface Append {
-  readonly owner: Owner
+interface Append extends Omit<CapsuleWrite, "events"> {
   readonly drafts: ReadonlyArray<Pick<StoredEvent, "thread" | "type" | "data">>
 }
 
@@ -84,7 +98,7 @@ export const defineCapsule = Effect.fnUntraced(function* (
     const at = DateTime.formatIso(yield* DateTime.now)
     const staged = new Map<Owner, Head>()
     const writes: Array<CapsuleWrite> = []
-    for (const { owner, drafts } of appends) {
+    for (const { owner, drafts, summary } of appends) {
       let head = staged.get(owner) ?? heads.get(owner)
       const events: Array<StoredEvent> = []
       for (const draft of drafts) {
@@ -94,11 +108,11 @@ export const defineCapsule = Effect.fnUntraced(function* (
         events.push({ ...event, hash: head.hash })
         staged.set(owner, head)
       }
-      writes.push({ owner, events })
+      writes.push({ owner, events, summary })
     }
     const stored = yield* backend.commit(writes)
     return writes.map(({ owner, events }, index): Exit.Exit<ReadonlyArray<StoredEvent>, CapsuleError> => {
-      const head = staged.get(owner)
+      const head = staged.get(owner) ?? heads.get(owner)
       if (!stored[index] || !head) return Exit.fail(fenced(owner))
       if (heads.has(owner)) heads.set(owner, head)
       return Exit.succeed(events)
@@ -141,6 +155,14 @@ export const defineCapsule = Effect.fnUntraced(function* (
     }),
     list: (query = {}) => backend.list(query),
     isOwned: (missionId) => backend.isOwned(missionId),
+    summarize: (owner, summary) => Effect.asVoid(enqueue({ owner, drafts: [], summary: JSON.stringify(summary) })),
+    glance: Effect.fnUntraced(function* (missionIds) {
+      const found = missionIds.length === 0 ? [] : yield* backend.glance(missionIds)
+      const byId = new Map(found.map((glance) => [glance.missionId, glance]))
+      return missionIds
+        .flatMap((id) => byId.get(id) ?? [])
+        .map((glance) => ({ ...glance, summary: Option.getOrNull(parseSummary(glance.summary ?? "null")) }))
+    }),
   }
 })
 
@@ -161,6 +183,8 @@ export const verifyChain = Effect.fnUntraced(function* (
 
 const fenced = ({ missionId }: Owner): CapsuleFenced =>
   new CapsuleFenced({ message: `Mission ${missionId} is no longer this writer's to run.` })
+
+const parseSummary = Option.liftThrowable((text: string): unknown => JSON.parse(text))
 
 const parse = (events: ReadonlyArray<StoredEvent>): Effect.Effect<ReadonlyArray<CapsuleEvent>, CapsuleCorrupt> =>
   Effect.try({

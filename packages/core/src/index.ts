@@ -24,7 +24,7 @@ export { withRepeatLimit } from "./layers/repeats.js"
 export * from "./llm-provider.js"
 export * from "./memory.js"
 export * from "./mission.js"
-export { type MissionResult, readMission, type Status } from "./mission-result.js"
+export { type MissionResult, readMission, readMissions, type Status } from "./mission-result.js"
 export * from "./run-mission.js"
 export {
   type BusEvent,

@@ -7,6 +7,7 @@ import { defineRuntimeBus, RuntimeBus, type RuntimeBusDef } from "./runtime-bus.
 const memoryCapsule = (): CapsuleDef => {
   const missions = new Map<string, { epoch: number; owned: boolean; readonly events: Array<StoredEvent> }>()
   const artifacts = new Map<string, Uint8Array>()
+  const summaries = new Map<string, string>()
   return {
     claim: (missionId, force) =>
       Effect.sync(() => {
@@ -22,10 +23,11 @@ const memoryCapsule = (): CapsuleDef => {
       }),
     commit: (writes) =>
       Effect.sync(() =>
-        writes.map(({ owner, events }) => {
+        writes.map(({ owner, events, summary }) => {
           const mission = missions.get(owner.missionId)
           if (mission?.epoch !== owner.epoch) return false
           mission.events.push(...events)
+          if (summary !== undefined) summaries.set(owner.missionId, summary)
           return true
         }),
       ),
@@ -39,6 +41,12 @@ const memoryCapsule = (): CapsuleDef => {
           .reverse()
           .slice(0, limit)
       }),
+    glance: (missionIds) =>
+      Effect.sync(() =>
+        missionIds
+          .flatMap((id) => missions.get(id)?.events.at(-1) ?? [])
+          .map(({ missionId, hash }) => ({ missionId, hash, summary: summaries.get(missionId) ?? null })),
+      ),
     isOwned: (missionId) => Effect.sync(() => missions.get(missionId)?.owned ?? false),
     putArtifact: (missionId, id, content) =>
       Effect.sync(() => void artifacts.set(`${id}/${missionId}`, Uint8Array.from(content))),

@@ -2,7 +2,7 @@ import { Effect, type Schema } from "effect"
 import type { Usage } from "./budget.js"
 import { Capsule, type CapsuleError } from "./capsule.js"
 import type { EventData } from "./events.js"
-import { currentState } from "./internal/current-state.js"
+import { currentState, stateAt } from "./internal/current-state.js"
 import { cancelled, type MissionState, paused } from "./internal/mission-state.js"
 import type { CriterionResult, Evidence, Reason, Verdict } from "./verdict.js"
 
@@ -36,15 +36,25 @@ export interface MissionResult {
 }
 
 /** Returns nothing for an id that has no events. */
-export const readMission = Effect.fnUntraced(function* (
-  id: string,
-): Effect.fn.Return<MissionResult | undefined, CapsuleError, Capsule> {
+export const readMission = (id: string): Effect.Effect<MissionResult | undefined, CapsuleError, Capsule> =>
+  Effect.map(readMissions([id]), ([result]) => result)
+
+/** Those of the ids that are missions, in order. Ended ones cost one query together, however long their logs. */
+export const readMissions = Effect.fnUntraced(function* (
+  ids: ReadonlyArray<string>,
+): Effect.fn.Return<ReadonlyArray<MissionResult>, CapsuleError, Capsule> {
   const capsule = yield* Capsule
-  const known = yield* currentState(capsule, id)
-  if (!known.opening || known.close) return known.opening && resultOf(known, false)
-  // Read again after looking, so that a mission that closes in between is not taken for an interrupted one.
-  const owned = yield* capsule.isOwned(id)
-  return resultOf(yield* currentState(capsule, id), owned)
+  const results: Array<MissionResult> = []
+  for (const glance of yield* capsule.glance(ids)) {
+    const known = yield* stateAt(capsule, glance)
+    if (known.close) results.push(resultOf(known, false))
+    else if (known.opening) {
+      // Read again after looking, so that a mission that closes in between is not taken for an interrupted one.
+      const owned = yield* capsule.isOwned(glance.missionId)
+      results.push(resultOf(yield* currentState(capsule, glance.missionId), owned))
+    }
+  }
+  return results
 })
 
 export const resultOf = (state: MissionState, owned: boolean): MissionResult => ({

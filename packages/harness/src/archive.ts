@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { Effect } from "effect"
-import { Capsule, type CapsuleError, readMission } from "theseus-missions"
+import { Capsule, type CapsuleError, readMission, readMissions, type Status } from "theseus-missions"
 import { type MissionsError, refuse } from "./machine.js"
 import { asStored, isOver, type StoredMission } from "./mission-view.js"
 import { isWithin } from "./paths.js"
@@ -34,6 +34,10 @@ export const findEnded = Effect.fnUntraced(function* (prefix: string): Reading<S
 export interface MissionQuery {
   /** An absolute path: only the missions in this folder, or below it. */
   readonly repo?: string | undefined
+  /** Only those with this status, or one of these. */
+  readonly status?: Status | ReadonlyArray<Status> | undefined
+  /** Words that must all occur in the id, the goal or the folder, in any case. */
+  readonly search?: string | undefined
   /** Only missions older than the one with this id. */
   readonly before?: string | undefined
   readonly limit?: number | undefined
@@ -44,12 +48,19 @@ export const listMissions = Effect.fnUntraced(function* (
 ): Reading<ReadonlyArray<StoredMission>> {
   const { repo = "", limit = Number.POSITIVE_INFINITY } = query
   const capsule = yield* Capsule
-  const wanted = ({ spec }: StoredMission) => isWithin(repo, join(spec.root, spec.folder))
+  const statuses = query.status && [query.status].flat()
+  const words = query.search?.toLowerCase().match(/\S+/g) ?? []
+  const wanted = ({ id, goal, status, spec }: StoredMission) => {
+    if (statuses && !statuses.includes(status)) return false
+    const folder = join(spec.root, spec.folder)
+    return isWithin(repo, folder) && words.every((word) => `${id} ${goal} ${folder}`.toLowerCase().includes(word))
+  }
+  const page = repo || statuses || words.length > 0 ? 200 : Math.min(limit, 200)
   const found: Array<StoredMission> = []
   let before = query.before === undefined ? undefined : yield* findId(query.before)
   do {
-    const ids: ReadonlyArray<string> = yield* capsule.list({ before, limit: repo ? 200 : Math.min(limit, 200) })
-    for (const result of yield* Effect.forEach(ids, readMission)) {
+    const ids: ReadonlyArray<string> = yield* capsule.list({ before, limit: page })
+    for (const result of yield* readMissions(ids)) {
       const mission = asStored(result)
       if (mission && wanted(mission)) found.push(mission)
     }

@@ -30,6 +30,7 @@ const migrations = {
       content BLOB NOT NULL,
       PRIMARY KEY (mission_id, id)
     )`,
+    "CREATE TABLE summaries (mission_id TEXT PRIMARY KEY, summary TEXT NOT NULL)",
     "CREATE TABLE commands (id INTEGER PRIMARY KEY AUTOINCREMENT, mission_id TEXT NOT NULL, command TEXT NOT NULL)",
     "CREATE INDEX commands_by_mission ON commands (mission_id, id)",
   ),

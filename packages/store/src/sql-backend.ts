@@ -5,6 +5,7 @@ import type {
   CapsuleError,
   CapsuleWrite,
   Command,
+  Glance,
   Head,
   RuntimeBusDef,
   StoredEvent,
@@ -22,11 +23,15 @@ export const sqlCapsule = (sql: SqlClient.SqlClient, presence: Presence, explain
     )
   const isLive = (owner: string | null) => (owner === null ? Effect.succeed(false) : presence.isAlive(owner))
 
-  const write = Effect.fnUntraced(function* ({ owner, events }: CapsuleWrite) {
+  const write = Effect.fnUntraced(function* ({ owner, events, summary }: CapsuleWrite) {
     if ((yield* ownership(owner.missionId)).epoch !== owner.epoch) return false
     for (const { missionId, seq, at, thread, type, data, hash } of events) {
       yield* sql`INSERT INTO events (mission_id, seq, at, thread, type, data, hash)
         VALUES (${missionId}, ${seq}, ${at}, ${thread}, ${type}, ${data}, ${hash})`
+    }
+    if (summary !== undefined) {
+      yield* sql`INSERT INTO summaries (mission_id, summary) VALUES (${owner.missionId}, ${summary})
+        ON CONFLICT (mission_id) DO UPDATE SET summary = excluded.summary`
     }
     return true
   })
@@ -60,6 +65,11 @@ export const sqlCapsule = (sql: SqlClient.SqlClient, presence: Presence, explain
         Effect.map((rows) => rows.map(({ id }) => id)),
         explain,
       ),
+    glance: (missionIds) =>
+      explain(sql<Glance<string>>`SELECT id AS "missionId", hash, summary FROM missions
+        JOIN events ON events.mission_id = id AND seq = (SELECT max(seq) FROM events WHERE mission_id = id)
+        LEFT JOIN summaries ON summaries.mission_id = id
+        WHERE ${sql.in("id", missionIds)}`),
     isOwned: (missionId) => explain(Effect.flatMap(ownership(missionId), ({ owner }) => isLive(owner))),
     putArtifact: (missionId, id, content) =>
       sql`INSERT INTO artifacts (mission_id, id, content) VALUES (${missionId}, ${id}, ${content})

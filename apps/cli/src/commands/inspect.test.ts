@@ -13,7 +13,9 @@ const failed = await missions.dispatch({ repo, goal: "Make it\npass", check: "fa
 const events = await missions.use((service) => service.log(done.id))
 
 test("list gives the newest first, as JSON and as one row each", async () => {
-  expect((await cli(["list", "--json"], env)).json).toEqual({ missions: [failed, done] })
+  expect((await cli(["list", "--json"], env)).json).toEqual({ missions: [failed, done], next: null })
+  expect((await cli(["list", "--json", "--limit", "1"], env)).json).toEqual({ missions: [failed], next: failed.id })
+  expect((await cli(["list", "--json", "--before", failed.id], env)).json).toEqual({ missions: [done], next: null })
   expect((await cli(["list"], env)).stdout.split("\n")).toEqual([
     expect.stringMatching(/^ID +STATUS/),
     expect.stringMatching(`^${failed.id} +failed +criteria .* Make it pass$`),

@@ -8,14 +8,32 @@ import { describeList } from "../describe-mission.js"
 import { following } from "../follow.js"
 import { printMission } from "../foreground.js"
 import { id, print, root, type Subcommand, toggle } from "../root.js"
-import { oneLine, painter, plain, say, toJson, write } from "../terminal.js"
+import { oneLine, painter, plain, program, say, toJson, write } from "../terminal.js"
 
 export const list: Subcommand<"list"> = Command.make(
   "list",
-  {},
-  Effect.fnUntraced(function* () {
-    const missions = yield* (yield* Missions).list()
-    yield* print({ missions }, (paint) => describeList(missions, paint))
+  {
+    limit: Flag.Int("limit").pipe(
+      Flag.withDescription("At most this many (default: 100)"),
+      Flag.withMetavar("N"),
+      Flag.filter(
+        (limit) => limit > 0,
+        () => "1 or more",
+      ),
+      Flag.withDefault(100),
+    ),
+    before: Flag.String("before").pipe(
+      Flag.withDescription("Only those older than this one"),
+      Flag.withMetavar("ID"),
+      Flag.withDefault(undefined),
+    ),
+  },
+  Effect.fnUntraced(function* ({ limit, before }) {
+    const found = yield* (yield* Missions).list({ limit: limit + 1, before })
+    const missions = found.slice(0, limit)
+    const next = (found.length > limit && missions.at(-1)?.id) || null
+    const more = next ? `\nThere are older ones: ${program} list --before ${next}` : ""
+    yield* print({ missions, next }, (paint) => describeList(missions, paint) + more)
   }),
 ).pipe(Command.withDescription("List missions, newest first"))
 

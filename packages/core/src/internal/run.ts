@@ -5,6 +5,7 @@ import { type CapsuleEvent, draft, type EventDraft, type EventType } from "../ev
 import type { Journal } from "../journal.js"
 import { RuntimeBus } from "../runtime-bus.js"
 import { type Conversation, emptyConversation, hear } from "./conversation.js"
+import { summaryOf } from "./current-state.js"
 import { recordUnowned } from "./inbox.js"
 import { advance, foldMission, type MissionState } from "./mission-state.js"
 
@@ -24,6 +25,8 @@ export interface Run {
 }
 
 export const Run: Context.Service<Run, Run> = Context.Service("theseus/Run")
+
+const summaryEvery = 500
 
 export const claimRun = Effect.fnUntraced(function* (
   missionId: string,
@@ -58,6 +61,10 @@ export const claimRun = Effect.fnUntraced(function* (
   stored.forEach(fold)
   const stepsBefore = state.usage.steps
 
+  // Readers fold the log from the last summary on. It is only a cache, so failing to keep one ends nothing.
+  const summarize = Effect.suspend(() => Effect.ignore(capsule.summarize(owner, summaryOf(state))))
+  yield* Effect.addFinalizer(() => summarize)
+
   // After one storage failure nothing more is recorded, so no tool can start, whoever catches the defect.
   const storage = <A>(operation: Effect.Effect<A, CapsuleError>) =>
     Effect.catch(
@@ -72,6 +79,7 @@ export const claimRun = Effect.fnUntraced(function* (
     for (const event of yield* storage(capsule.append(owner, drafts))) {
       fold(event)
       yield* bus.publish(event)
+      if (event.seq % summaryEvery === 0) yield* summarize
     }
   }, Effect.uninterruptible)
   const append = (...drafts: ReadonlyArray<EventDraft>) => writing.withPermit(write(drafts))

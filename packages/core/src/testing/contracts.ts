@@ -54,6 +54,22 @@ export const capsuleContract: ReadonlyArray<Contract<Capsule>> = [
     }
   }),
 
+  onCapsule("keeps the current owner's last summary beside the head of each log", function* (capsule) {
+    const [stale, other] = [yield* capsule.claim("m"), yield* capsule.claim("n")]
+    const owner = yield* capsule.claim("m", { force: true })
+    const [, last] = yield* capsule.append(owner, [note(1), note(2)])
+    const [only] = yield* capsule.append(other, [note(3)])
+    yield* Effect.forEach(["first", { text: "nul \u0000" }], (summary) => capsule.summarize(owner, summary))
+    same(yield* tagOf(capsule.summarize(stale, "stale")), "CapsuleFenced")
+    same(
+      (yield* capsule.glance(["n", "none", "m"])).map(({ missionId, hash, summary }) => [missionId, hash, summary]),
+      [
+        ["n", only?.hash, null],
+        ["m", last?.hash, { text: "nul \u0000" }],
+      ],
+    )
+  }),
+
   onCapsule("refuses a second owner while the first lives", function* (capsule) {
     yield* capsule.claim("m")
     same(yield* capsule.isOwned("m"), true)
