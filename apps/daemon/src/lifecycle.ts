@@ -7,6 +7,7 @@ import { MissionsError } from "theseus-missions/harness"
 import { version } from "./about.js"
 import { findDaemon, hasDaemon, type Instance } from "./instance.js"
 import { logPath } from "./log-file.js"
+import { packageRoot } from "./package-root.js"
 import { ensureToken } from "./token.js"
 
 // The daemon, as other processes see it.
@@ -56,7 +57,7 @@ export const startDaemon = Effect.fnUntraced(function* (home: string): Effect.fn
   return problem ? yield* failure(problem) : instance
 })
 
-export const launcher: string = join(import.meta.dir, "../../cli/bin/theseus")
+export const launcher: string = join(packageRoot, "apps/cli/bin/theseus")
 
 const Printed = Schema.fromJsonString(
   Schema.Struct({ error: Schema.Struct({ kind: Schema.String, message: Schema.String }) }),
