@@ -26,6 +26,8 @@ export const Capsule: Context.Service<Capsule, Capsule> = Context.Service("these
 
 export interface CapsuleQuery {
   readonly prefix?: string | undefined
+  /** Leaves out the missions whose last event is `mission.close`. */
+  readonly open?: boolean | undefined
   /** Only missions older than the one with this id. */
   readonly before?: string | undefined
   readonly limit?: number | undefined

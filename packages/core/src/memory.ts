@@ -32,12 +32,13 @@ const memoryCapsule = (): CapsuleDef => {
         }),
       ),
     read: (missionId, after) => Effect.sync(() => missions.get(missionId)?.events.slice(after) ?? []),
-    list: ({ prefix = "", before, limit }) =>
+    list: ({ prefix = "", open, before, limit }) =>
       Effect.sync(() => {
         const ids = [...missions.keys()]
         const older = before === undefined ? ids : ids.slice(0, Math.max(0, ids.indexOf(before)))
         return older
           .filter((id) => id.startsWith(prefix) && missions.get(id)?.events.length)
+          .filter((id) => !open || missions.get(id)?.events.at(-1)?.type !== "mission.close")
           .reverse()
           .slice(0, limit)
       }),

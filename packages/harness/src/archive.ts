@@ -55,16 +55,17 @@ export const listMissions = Effect.fnUntraced(function* (
     const folder = join(spec.root, spec.folder)
     return isWithin(repo, folder) && words.every((word) => `${id} ${goal} ${folder}`.toLowerCase().includes(word))
   }
+  const open = statuses?.every((status) => ["queued", "running", "waiting", "interrupted"].includes(status))
   const page = repo || statuses || words.length > 0 ? 200 : Math.min(limit, 200)
   const found: Array<StoredMission> = []
   let before = query.before === undefined ? undefined : yield* findId(query.before)
   do {
-    const ids: ReadonlyArray<string> = yield* capsule.list({ before, limit: page })
+    const ids: ReadonlyArray<string> = yield* capsule.list({ open, before, limit: page })
     for (const result of yield* readMissions(ids)) {
       const mission = asStored(result)
       if (mission && wanted(mission)) found.push(mission)
     }
-    before = ids.at(-1)
+    before = ids[page - 1]
   } while (before !== undefined && found.length < limit)
   return found.slice(0, limit)
 })

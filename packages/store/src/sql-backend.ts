@@ -56,9 +56,10 @@ export const sqlCapsule = (sql: SqlClient.SqlClient, presence: Presence, explain
     read: (missionId, after) =>
       explain(sql<StoredEvent>`SELECT mission_id AS "missionId", seq, at, thread, type, data, hash FROM events
         WHERE mission_id = ${missionId} AND seq > ${after} ORDER BY seq`),
-    list: ({ prefix, before, limit = Number.MAX_SAFE_INTEGER }) =>
+    list: ({ prefix, open, before, limit = Number.MAX_SAFE_INTEGER }) =>
       sql<{ id: string }>`SELECT id FROM missions WHERE ${sql.and([
-        sql`EXISTS (SELECT 1 FROM events WHERE mission_id = missions.id)`,
+        sql`(SELECT type FROM events WHERE mission_id = missions.id ORDER BY seq DESC LIMIT 1)
+          <> ${open ? "mission.close" : ""}`,
         ...(prefix ? [sql`id >= ${prefix} AND id < ${`${prefix}\u{10FFFF}`}`] : []),
         ...(before === undefined ? [] : [sql`number < (SELECT number FROM missions WHERE id = ${before})`]),
       ])} ORDER BY number DESC LIMIT ${limit}`.pipe(

@@ -70,6 +70,13 @@ export const capsuleContract: ReadonlyArray<Contract<Capsule>> = [
     )
   }),
 
+  onCapsule("lists the missions that have not closed, or were reopened", function* (capsule) {
+    const close = draft("mission.close", { status: "done", evidence: "none", reason: null, closed: null })
+    const logs = { open: [note(1)], closed: [note(1), close], reopened: [close, note(1)] }
+    for (const [id, drafts] of Object.entries(logs)) yield* capsule.append(yield* capsule.claim(id), drafts)
+    same(yield* capsule.list({ open: true }), ["reopened", "open"])
+  }),
+
   onCapsule("refuses a second owner while the first lives", function* (capsule) {
     yield* capsule.claim("m")
     same(yield* capsule.isOwned("m"), true)
