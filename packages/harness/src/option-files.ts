@@ -1,7 +1,8 @@
 import { homedir } from "node:os"
 import { dirname, extname, resolve } from "node:path"
-import { Effect, FileSystem, Predicate, Result } from "effect"
+import { Effect, FileSystem, Result } from "effect"
 import { Jsonc, Yaml } from "effect/encoding"
+import { decodeText, parsed, parseYaml, splitFrontMatter } from "./front-matter.js"
 import { Machine, refuse, type Steps, type Task } from "./machine.js"
 import { decodeOptions, type OptionKey, type Options, optionKeys } from "./options.js"
 
@@ -16,12 +17,7 @@ const readText = Effect.fnUntraced(function* (path: string): Steps<string> {
   const { type, size } = yield* Effect.mapError(fs.stat(path), unreadable)
   if (type !== "File") return yield* fail("is not a regular file")
   if (Number(size) > largestFile) return yield* fail("is over the limit of 1 MiB")
-  const bytes = yield* Effect.mapError(fs.readFile(path), unreadable)
-  const text = yield* Effect.try({
-    try: () => new TextDecoder("utf-8", { fatal: true }).decode(bytes),
-    catch: () => fail("is not UTF-8. Save it as UTF-8"),
-  })
-  return text.replace(/\r\n?/g, "\n")
+  return yield* decodeText(path, yield* Effect.mapError(fs.readFile(path), unreadable))
 })
 
 export const readMissionFile = Effect.fnUntraced(function* (path: string): Steps<Options> {
@@ -33,35 +29,8 @@ export const readMissionFile = Effect.fnUntraced(function* (path: string): Steps
   return options.repo ? { ...options, repo: yield* resolvePath(dirname(path), options.repo) } : options
 })
 
-const parsed = (path: string, text: string, result: Result.Result<unknown, { message: string }>): Task<unknown> =>
-  Effect.mapError(Effect.fromResult(result), ({ message }) =>
-    refuse("config", `${path}: ${message}.${adviceOn(text, message)}`),
-  )
-
-/** For what pasted text brings along, a parser blames the wrong thing or the wrong line. */
-const adviceOn = (text: string, message: string): string => {
-  if (text.startsWith("```")) return " Remove the ``` lines around it."
-  const line = text.split("\n").findIndex((line) => line.includes("\u00a0")) + 1
-  if (line > 0) return ` Line ${line} has a no-break space, which does not count as a space.`
-  return /scalar|alias|tag|flow/.test(message) ? ' Put text in quotes if it has ": " or starts with punctuation.' : ""
-}
-
-const yaml = Effect.fnUntraced(function* (
-  path: string,
-  text: string,
-  allowed?: ReadonlyArray<OptionKey>,
-): Steps<Options> {
-  const raw = yield* parsed(path, text, Yaml.parse(text))
-  const options = yield* decodeOptions(raw, path, allowed)
-  // In `goal: Fix issue #12`, YAML sees a comment where the writer meant none.
-  const texts = Object.values(options).flat().filter(Predicate.isString)
-  for (const { index } of text.matchAll(/(?<! ) +#\d/g)) {
-    const cut = texts.find((value) => text.endsWith(` ${value}`, index))
-    if (cut)
-      return yield* refuse("config", `${path}: the # after "${cut}" would start a comment. Put the text in quotes.`)
-  }
-  return options
-})
+const yaml = (path: string, text: string, allowed?: ReadonlyArray<OptionKey>): Task<Options> =>
+  Effect.flatMap(parseYaml(path, text), (raw) => decodeOptions(raw, path, allowed))
 
 const json = Effect.fnUntraced(function* (path: string, text: string): Steps<Options> {
   const raw = yield* parsed(path, text, Jsonc.parse(text))
@@ -75,19 +44,13 @@ const json = Effect.fnUntraced(function* (path: string, text: string): Steps<Opt
 const strayFrontMatter = new RegExp(`^(---|\\+\\+\\+) *\\n(${optionKeys.join("|")}) *[:=]`, "m")
 
 const markdown = Effect.fnUntraced(function* (path: string, text: string): Steps<Options> {
-  const lines = text.split("\n")
-  const trimmed = lines.map((line) => line.trimEnd())
-  const opening = trimmed.findIndex((line) => line !== "")
-  if (trimmed[opening]?.trim() !== "---") {
+  const document = yield* splitFrontMatter(path, text)
+  if (!document) {
     if (!strayFrontMatter.test(text)) return yield* decodeOptions({ goal: text }, path)
     return yield* refuse("config", `${path}: front matter must be YAML between two --- lines, at the top of the file.`)
   }
-  const closing = trimmed.findIndex((line, index) => index > opening && (line === "---" || line === "..."))
-  if (closing < 0) return yield* refuse("config", `${path}: the front matter has no closing ---.`)
-
-  // The opening fence is blanked and not cut, so that an error's line number is the file's.
-  const options = yield* yaml(path, lines.slice(0, closing).with(opening, "").join("\n"))
-  const body = lines.slice(closing + 1).join("\n")
+  const { fields, body } = document
+  const options = yield* decodeOptions(fields, path)
   if (body.trim() === "") return options
   if (options.goal) return yield* refuse("config", `${path} has a goal in its front matter and another in its body.`)
   return { ...options, ...(yield* decodeOptions({ goal: body }, path)) }

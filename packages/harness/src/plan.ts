@@ -10,6 +10,7 @@ import { type Caller, defaultLimits, narrow } from "./narrow.js"
 import { readConfig, readMissionFile, resolvePath } from "./option-files.js"
 import { decodeOptions, type MissionRequest, type Options, userKeys } from "./options.js"
 import { isWithin } from "./paths.js"
+import { standingRules } from "./rules/rulebook.js"
 import { findSandbox } from "./sandbox/sandboxes.js"
 import { unconfined } from "./sandbox/unconfined.js"
 import type { Plan } from "./spec.js"
@@ -85,6 +86,7 @@ export const makePlan = Effect.fnUntraced(function* (request: Request, model: st
     holdout: holdouts,
     holdoutFiles: yield* Effect.forEach(holdouts, (command) => filesOutside(repository, command)),
     judge: [...new Set(judge)],
+    rules: (yield* standingRules(repository)).map(({ name, folder, paths, check }) => ({ name, folder, paths, check })),
     require: request.require ?? "judged",
     protect: request.protect ?? [],
     allowEdit: request["allow-edit"] ?? [],

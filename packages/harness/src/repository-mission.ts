@@ -26,6 +26,7 @@ import { runSetup } from "./proof/prepare.js"
 import { Recorder, record } from "./proof/recorder.js"
 import { commandsOf } from "./proof/trial.js"
 import { verifyTree } from "./proof/verify.js"
+import { houseProvisions } from "./rules/index.js"
 import type { Spec } from "./spec.js"
 import { listed } from "./text.js"
 import { askUser } from "./tools/ask-user.js"
@@ -55,9 +56,10 @@ export const termsOf = (spec: Spec): Pick<Mission, "goal" | "criteria" | "requir
 export const decodeBaseline = (artifact: Uint8Array): Baseline => JSON.parse(Buffer.from(artifact).toString())
 
 /** A mission on a repository: core's Mission, with git and the proof for its steps. */
-export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspace> = Effect.gen(function* () {
+export const repositoryMission: Effect.Effect<RepositoryMission, never, System | Workspace> = Effect.gen(function* () {
   const workspace = yield* Workspace
   const { spec, directory, vault } = workspace
+  const house = yield* houseProvisions
   const reruns = yield* Effect.cached(rerunBase())
   const baselineOf = ({ baseline }: Opened) =>
     Journal.use((journal) => Effect.map(journal.getArtifact(baseline), decodeBaseline))
@@ -96,7 +98,10 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, Workspac
   const mission: RepositoryMission = {
     ...termsOf(spec),
     dispatch: pipe(
-      defineDispatch({ system: workerSystem(spec), tools: [...workingTools(workAt(directory)), askUser] }),
+      defineDispatch({
+        system: workerSystem(spec) + house.system,
+        tools: [...workingTools(workAt(directory)), askUser, ...house.tools],
+      }),
       withCappedOutput,
       (dispatch) => withApproval(dispatch, spec.askBefore),
       (dispatch) => withContextLimit(dispatch, { tokens: spec.contextTokens ?? undefined, keep: [askUser.name] }),

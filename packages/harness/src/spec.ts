@@ -1,4 +1,5 @@
 import type { Budget, Capability, Evidence } from "theseus-missions"
+import type { RuleTerms } from "./rules/rule.js"
 import type { Base } from "./workspace/base.js"
 import type { Ignored, Repository } from "./workspace/repository.js"
 
@@ -13,6 +14,8 @@ export interface Plan extends Repository, Ignored {
   /** The files outside the repository that each holdout names. */
   readonly holdoutFiles: ReadonlyArray<ReadonlyArray<string>>
   readonly judge: ReadonlyArray<string>
+  /** Frozen, like the criteria. Their text stays in the base. */
+  readonly rules: ReadonlyArray<RuleTerms>
   readonly require: Evidence
   readonly protect: ReadonlyArray<string>
   readonly allowEdit: ReadonlyArray<string>

@@ -1,5 +1,5 @@
 import { Effect, Predicate, Record } from "effect"
-import type { Dispatch } from "theseus-missions"
+import type { Dispatch, Tool } from "theseus-missions"
 import { clip } from "../text.js"
 import type { Checkout } from "../workspace/checkout.js"
 import { type BuiltIn, outputLimit } from "./built-in.js"
@@ -11,7 +11,7 @@ import { shell } from "./shell.js"
 import { writeFile } from "./write-file.js"
 
 /** Many models send `null` for an optional field that they mean to leave out. */
-const ignoringNulls = (tool: BuiltIn): BuiltIn => ({
+export const ignoringNulls = <R>(tool: Tool<unknown, unknown, unknown, R>): Tool<unknown, unknown, unknown, R> => ({
   ...tool,
   decode: (raw) => tool.decode(Predicate.isObject(raw) ? Record.filter(raw, Predicate.isNotNull) : raw),
 })
