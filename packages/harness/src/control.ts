@@ -1,4 +1,4 @@
-import { Clock, Effect, identity, type Layer, Schedule, type Scope } from "effect"
+import { Clock, Effect, FileSystem, identity, type Layer, Schedule, type Scope } from "effect"
 import {
   type Capsule,
   type CapsuleError,
@@ -13,10 +13,15 @@ import {
 } from "theseus-missions"
 import { findMission } from "./archive.js"
 import { chooseModel } from "./choose-model.js"
-import { refuse, type System, type SystemError } from "./machine.js"
+import { databaseUrl } from "./choose-store.js"
+import { refuse, type Steps, type System, type SystemError } from "./machine.js"
 import { isOver, type MissionView, type StoredMission, viewOf } from "./mission-view.js"
 import { tellUser } from "./on-finish.js"
 import { type RepositoryMission, repositoryMission } from "./repository-mission.js"
+import type { Spec } from "./spec.js"
+import { tryToBringHome } from "./travel/home.js"
+import { travels } from "./travel/luggage.js"
+import { beginStay, type Stay } from "./travel/stay.js"
 import { ensureReopenable } from "./workspace/reopen.js"
 import { asOwnerOf, missionFolder, openWorkspace } from "./workspace/workspace.js"
 
@@ -48,15 +53,29 @@ export const haltStored = Effect.fnUntraced(function* (prefix: string, halt: Hal
   }))
 })
 
+/** A mission that is not the pool's runs in the folder where it was dispatched. */
+const atHome = Effect.fnUntraced(function* (id: string, spec: Spec): Steps<Stay> {
+  if (yield* isElsewhere(id, spec))
+    return yield* refuse("state", `Mission ${id} has its files on the machine that dispatched it. Go on with it there.`)
+  const workspace = yield* openWorkspace(yield* missionFolder(id), spec)
+  return { workspace, travelling: identity, afterWrite: Effect.void, gently: identity }
+})
+
+const isElsewhere = Effect.fnUntraced(function* (id: string, spec: Spec) {
+  if (travels(spec) || !(yield* databaseUrl)) return false
+  return !(yield* (yield* FileSystem.FileSystem).exists(yield* missionFolder(id)))
+})
+
 const takeUp = Effect.fnUntraced(function* (
   { id, spec, subject }: StoredMission,
   provider: LLMProvider,
   alter: (mission: RepositoryMission) => RepositoryMission = identity,
 ): Controlling {
-  const workspace = yield* openWorkspace(yield* missionFolder(id), spec)
+  const stay = yield* travels(spec) ? beginStay(id, spec, provider !== noModel) : atHome(id, spec)
   // `runMission` also returns for a mission that another process has just finished, and that one tells the user.
   let started = false
-  yield* Effect.flatMap(repositoryMission, (mission) => {
+  yield* Effect.flatMap(repositoryMission, (built) => {
+    const mission = stay.travelling(withAfterWrite(built, stay.afterWrite))
     const start = () => {
       started = true
       return mission.start()
@@ -64,7 +83,8 @@ const takeUp = Effect.fnUntraced(function* (
     return runMission({ ...alter(mission), start }, { id })
   }).pipe(
     Effect.provideService(LLMProvider, provider),
-    asOwnerOf(workspace),
+    asOwnerOf(stay.workspace),
+    stay.gently,
     Effect.catchTags({
       CapsuleOwned: () => Effect.void,
       CapsuleUnavailable: ({ message }) =>
@@ -77,6 +97,15 @@ const takeUp = Effect.fnUntraced(function* (
   return mission
 })
 
+const withAfterWrite = (mission: RepositoryMission, afterWrite: Stay["afterWrite"]): RepositoryMission => ({
+  ...mission,
+  dispatch: {
+    ...mission.dispatch,
+    act: (call, invoke, tool) =>
+      Effect.tap(mission.dispatch.act(call, invoke, tool), tool.meta.mutation === "write" ? afterWrite : Effect.void),
+  },
+})
+
 /** Closing a mission asks no model, so it must not need a key. */
 const noModel: LLMProvider = {
   model: "none",
@@ -86,7 +115,7 @@ const noModel: LLMProvider = {
 
 export const sendCommand = Effect.fnUntraced(function* (prefix: string, command: Command, model: Model): Controlling {
   const mission = yield* findMission(prefix)
-  if (command.type === "continue" && isOver(mission)) {
+  if (command.type === "continue" && isOver(mission) && !travels(mission.spec)) {
     yield* ensureReopenable(mission)
     yield* chooseModel(mission.spec.model, model)
   }
@@ -96,7 +125,7 @@ export const sendCommand = Effect.fnUntraced(function* (prefix: string, command:
   // The owner commits the work so far. Where there is none, that falls to the sender.
   const stopped = poll(mission.id, ({ status }) => status !== "running")
   const now = yield* Effect.timeoutOrElse(stopped, { duration: "30 seconds", orElse: () => findMission(mission.id) })
-  return isOver(now) ? viewOf(now) : yield* takeUp(now, noModel)
+  return isOver(now) || (yield* isElsewhere(now.id, now.spec)) ? viewOf(now) : yield* takeUp(now, noModel)
 })
 
 /** The mission, once nobody is working on it: it has ended, waits for a person, or has lost its owner. */
@@ -106,7 +135,7 @@ export const settled = Effect.fnUntraced(function* (prefix: string): Controlling
   const patience = clock.currentTimeMillisUnsafe() + 10_000
   const isSettled = ({ status }: StoredMission) =>
     status === "queued" ? clock.currentTimeMillisUnsafe() > patience : status !== "running"
-  return viewOf(yield* poll(prefix, isSettled))
+  return viewOf(yield* Effect.tap(poll(prefix, isSettled), tryToBringHome))
 })
 
 const poll = (id: string, until: (mission: StoredMission) => boolean) =>

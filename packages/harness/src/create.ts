@@ -17,6 +17,7 @@ import { encodeOptions, type MissionRequest } from "./options.js"
 import { gatherRequest, makePlan, userDefaults } from "./plan.js"
 import { termsOf } from "./repository-mission.js"
 import type { Plan } from "./spec.js"
+import { packBase, planToTravel } from "./travel/depart.js"
 import { takeBase } from "./workspace/base.js"
 import { removeTree } from "./workspace/process.js"
 import { missionFolder, vaultPath } from "./workspace/workspace.js"
@@ -45,21 +46,36 @@ export const planMission = Effect.fnUntraced(function* (
   asked: MissionRequest,
   caller: Caller | undefined,
   injected: Layer.Layer<LLMProvider, unknown> | undefined,
+  pool = false,
 ): Steps<Plan, Scope.Scope> {
   const request = yield* gatherWithGoal(asked, caller)
-  const { model, priced } = yield* chooseModel(request.model, injected)
+  // For the pool, it is the workers that need the key and the sandbox.
+  const { model, priced } = yield* Effect.catchIf(
+    chooseModel(request.model, injected),
+    ({ message }) => pool && request.model !== undefined && /_(KEY|URL)\b/.test(message),
+    () => Effect.succeed({ model: request.model ?? "", priced: false }),
+  )
   if (request["max-cost"] !== undefined && !priced)
     return yield* refuse("usage", `The price of ${model} is unknown, so --max-cost cannot hold. Use --max-tokens.`)
-  return yield* makePlan(request, model)
+  if (!pool) return yield* makePlan(request, model)
+  const plan = yield* makePlan({ ...request, sandbox: "off" }, model)
+  return yield* planToTravel(request.sandbox === "off" ? plan : { ...plan, sandbox: "bubblewrap" })
 })
 
 /** Takes the base, and leaves the mission `queued`. */
 export const createMission = Effect.fnUntraced(function* (
   plan: Plan,
   id: string,
-): Effect.fn.Return<MissionView, SystemError | CapsuleError | MissionMismatch, System | Capsule> {
+  pool = false,
+): Effect.fn.Return<MissionView, SystemError | CapsuleError | MissionMismatch, System | Capsule | Scope.Scope> {
   if (!/^[a-z\d-]{1,64}$/i.test(id)) return yield* refuse("usage", "An id is 1 to 64 letters, digits and dashes.")
   if (yield* readMission(id)) return yield* refuse("state", `Mission ${id} exists.`)
+  if (pool) yield* Effect.uninterruptible(queueMission(termsOf(yield* packBase(plan, id)), id))
+  else yield* queueHere(plan, id)
+  return viewOf(yield* findMission(id))
+})
+
+const queueHere = Effect.fnUntraced(function* (plan: Plan, id: string) {
   const directory = yield* missionFolder(id)
   // A process that was killed while it created this id may have left half a base.
   yield* removeTree(directory)
@@ -72,5 +88,4 @@ export const createMission = Effect.fnUntraced(function* (
     ),
     Effect.onError(() => Effect.ignore(Effect.when(removeTree(directory), unopened))),
   )
-  return viewOf(yield* findMission(id))
 })

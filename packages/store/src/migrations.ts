@@ -2,11 +2,15 @@ import { Effect } from "effect"
 import { Migrator, SqlClient, type SqlError } from "effect/sql"
 import { CapsuleUnavailable } from "theseus-missions"
 
-const statements = (...ddl: ReadonlyArray<string>) =>
+type Migration = Effect.Effect<void, SqlError.SqlError, SqlClient.SqlClient>
+
+export type Migrations = Readonly<Record<string, Migration>>
+
+export const statements = (...ddl: ReadonlyArray<string>): Migration =>
   SqlClient.SqlClient.use((sql) => Effect.forEach(ddl, (statement) => sql.unsafe(statement), { discard: true }))
 
 /** Only ever add to this. The highest number is the format's version. */
-const migrations = {
+export const sqliteMigrations: Migrations = {
   "1_capsule": statements(
     `CREATE TABLE missions (
       number INTEGER PRIMARY KEY,
@@ -36,13 +40,10 @@ const migrations = {
   ),
 }
 
-const latest = Object.keys(migrations).length
-
-export const migrate: Effect.Effect<
-  void,
-  CapsuleUnavailable | Migrator.MigrationError | SqlError.SqlError,
-  SqlClient.SqlClient
-> = Effect.gen(function* () {
+export const migrate = Effect.fnUntraced(function* (
+  migrations: Migrations,
+): Effect.fn.Return<void, CapsuleUnavailable | Migrator.MigrationError | SqlError.SqlError, SqlClient.SqlClient> {
+  const latest = Object.keys(migrations).length
   const sql = yield* SqlClient.SqlClient
   // Looking first keeps a reader from waiting for the write lock. With no table yet, there is nothing to find.
   const [found] = yield* sql<{ version: number | null }>`SELECT max(migration_id) AS version FROM migrations`.pipe(

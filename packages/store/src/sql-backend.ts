@@ -37,6 +37,7 @@ export const sqlCapsule = (sql: SqlClient.SqlClient, presence: Presence, explain
   })
 
   return {
+    ...sqlRecords(sql, explain),
     claim: Effect.fnUntraced(
       function* (missionId: string, force: boolean) {
         const held = yield* ownership(missionId)
@@ -53,35 +54,42 @@ export const sqlCapsule = (sql: SqlClient.SqlClient, presence: Presence, explain
     release: ({ missionId, epoch }) =>
       explain(Effect.asVoid(sql`UPDATE missions SET owner = NULL WHERE id = ${missionId} AND epoch = ${epoch}`)),
     commit: (writes) => explain(sql.withTransaction(Effect.forEach(writes, write))),
-    read: (missionId, after) =>
-      explain(sql<StoredEvent>`SELECT mission_id AS "missionId", seq, at, thread, type, data, hash FROM events
+    isOwned: (missionId) => explain(Effect.flatMap(ownership(missionId), ({ owner }) => isLive(owner))),
+  }
+}
+
+/** What needs no owner, and so reads the same in any dialect. */
+export const sqlRecords = (
+  sql: SqlClient.SqlClient,
+  explain: Explain,
+): Omit<CapsuleDef, "claim" | "release" | "commit" | "isOwned"> => ({
+  read: (missionId, after) =>
+    explain(sql<StoredEvent>`SELECT mission_id AS "missionId", seq, at, thread, type, data, hash FROM events
         WHERE mission_id = ${missionId} AND seq > ${after} ORDER BY seq`),
-    list: ({ prefix, open, before, limit = Number.MAX_SAFE_INTEGER }) =>
-      sql<{ id: string }>`SELECT id FROM missions WHERE ${sql.and([
-        sql`(SELECT type FROM events WHERE mission_id = missions.id ORDER BY seq DESC LIMIT 1)
+  list: ({ prefix, open, before, limit = Number.MAX_SAFE_INTEGER }) =>
+    sql<{ id: string }>`SELECT id FROM missions WHERE ${sql.and([
+      sql`(SELECT type FROM events WHERE mission_id = missions.id ORDER BY seq DESC LIMIT 1)
           <> ${open ? "mission.close" : ""}`,
-        ...(prefix ? [sql`id >= ${prefix} AND id < ${`${prefix}\u{10FFFF}`}`] : []),
-        ...(before === undefined ? [] : [sql`number < (SELECT number FROM missions WHERE id = ${before})`]),
-      ])} ORDER BY number DESC LIMIT ${limit}`.pipe(
-        Effect.map((rows) => rows.map(({ id }) => id)),
-        explain,
-      ),
-    glance: (missionIds) =>
-      explain(sql<Glance<string>>`SELECT id AS "missionId", hash, summary FROM missions
+      ...(prefix ? [sql`id >= ${prefix} AND id < ${`${prefix}\u{10FFFF}`}`] : []),
+      ...(before === undefined ? [] : [sql`number < (SELECT number FROM missions WHERE id = ${before})`]),
+    ])} ORDER BY number DESC LIMIT ${limit}`.pipe(
+      Effect.map((rows) => rows.map(({ id }) => id)),
+      explain,
+    ),
+  glance: (missionIds) =>
+    explain(sql<Glance<string>>`SELECT id AS "missionId", hash, summary FROM missions
         JOIN events ON events.mission_id = id AND seq = (SELECT max(seq) FROM events WHERE mission_id = id)
         LEFT JOIN summaries ON summaries.mission_id = id
         WHERE ${sql.in("id", missionIds)}`),
-    isOwned: (missionId) => explain(Effect.flatMap(ownership(missionId), ({ owner }) => isLive(owner))),
-    putArtifact: (missionId, id, content) =>
-      sql`INSERT INTO artifacts (mission_id, id, content) VALUES (${missionId}, ${id}, ${content})
+  putArtifact: (missionId, id, content) =>
+    sql`INSERT INTO artifacts (mission_id, id, content) VALUES (${missionId}, ${id}, ${content})
         ON CONFLICT DO NOTHING`.pipe(Effect.asVoid, explain),
-    getArtifact: (missionId, id) =>
-      sql<{ content: Uint8Array }>`SELECT content FROM artifacts WHERE mission_id = ${missionId} AND id = ${id}`.pipe(
-        Effect.map(([row]) => row?.content),
-        explain,
-      ),
-  }
-}
+  getArtifact: (missionId, id) =>
+    sql<{ content: Uint8Array }>`SELECT content FROM artifacts WHERE mission_id = ${missionId} AND id = ${id}`.pipe(
+      Effect.map(([row]) => row?.content),
+      explain,
+    ),
+})
 
 export const sqlInbox = (sql: SqlClient.SqlClient, explain: Explain): RuntimeBusDef => ({
   enqueue: (missionId, command) =>
@@ -96,3 +104,8 @@ export const sqlInbox = (sql: SqlClient.SqlClient, explain: Explain): RuntimeBus
       explain,
     ),
 })
+
+export const rootCause = (error: unknown): string => {
+  if (!(error instanceof Error)) return String(error)
+  return error.cause === undefined ? error.message : rootCause(error.cause)
+}

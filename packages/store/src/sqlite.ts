@@ -5,9 +5,9 @@ import { Context, Effect, Layer, References } from "effect"
 import { Reactivity } from "effect/reactivity"
 import { SqlClient, SqlError } from "effect/sql"
 import { Capsule, CapsuleUnavailable, defineCapsule, defineRuntimeBus, RuntimeBus } from "theseus-missions"
-import { migrate } from "./migrations.js"
+import { migrate, sqliteMigrations } from "./migrations.js"
 import { lockFilePresence } from "./presence.js"
-import { type Explain, sqlCapsule, sqlInbox } from "./sql-backend.js"
+import { type Explain, rootCause, sqlCapsule, sqlInbox } from "./sql-backend.js"
 
 /** The Capsule and the RuntimeBus in one SQLite file, which any number of processes on this machine may share. */
 export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule | RuntimeBus, CapsuleUnavailable> => {
@@ -21,7 +21,7 @@ export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule
     yield* Effect.try(() => mkdirSync(dirname(path), { recursive: true }))
     const sql = yield* SqliteClient.make({ filename: path, busyTimeout: "30 seconds" })
     yield* sql`PRAGMA synchronous = FULL`
-    yield* Effect.provideService(unbroken(migrate), SqlClient.SqlClient, sql)
+    yield* Effect.provideService(unbroken(migrate(sqliteMigrations)), SqlClient.SqlClient, sql)
 
     // Every name for the file must lead to the same locks.
     const presence = yield* lockFilePresence(`${yield* Effect.try(() => realpathSync(path))}-owners`)
@@ -36,8 +36,3 @@ export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule
  * process would wait for a commit that could then never come.
  */
 const unbroken = Effect.provideService(References.PreventSchedulerYield, true)
-
-const rootCause = (error: unknown): string => {
-  if (!(error instanceof Error)) return String(error)
-  return error.cause === undefined ? error.message : rootCause(error.cause)
-}

@@ -6,6 +6,7 @@ import { grade } from "../proof/grade.js"
 import type { Recorder } from "../proof/recorder.js"
 import { commandsOf, runTrial } from "../proof/trial.js"
 import { listed } from "../text.js"
+import { bringHome } from "../travel/home.js"
 import { snapshotUserTree } from "../workspace/base.js"
 import { userGit } from "../workspace/git.js"
 import { diffIn } from "../workspace/vault.js"
@@ -50,6 +51,7 @@ export const applyMission: (
       `The mission is ${status}, not done. ${reason?.message}\nPass --force to apply it anyway.`,
     )
 
+  yield* bringHome(mission)
   const landing = land(mission, closed.delivery.commit, excusable)
   return yield* Effect.provideServiceEffect(landing, Workspace, reviewWorkspace(mission))
 }, Effect.scoped)

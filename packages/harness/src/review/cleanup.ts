@@ -5,8 +5,9 @@ import { findEnded } from "../archive.js"
 import type { Closed } from "../close.js"
 import { refuse, type Steps, type System, type SystemError } from "../machine.js"
 import { isOver, type StoredMission } from "../mission-view.js"
+import { isHeld } from "../travel/home.js"
 import { type Branch, branchesOf } from "../workspace/branch.js"
-import { line, userGit } from "../workspace/git.js"
+import { userGit } from "../workspace/git.js"
 import { removeTree } from "../workspace/process.js"
 import { killTagged } from "../workspace/tag.js"
 import { workAt } from "../workspace/work.js"
@@ -52,7 +53,7 @@ export const discardMission = (
 const whileEnded = <A, E, R>(id: string, use: (mission: StoredMission) => Effect.Effect<A, E, R>) =>
   Capsule.use((capsule) => capsule.claim(id)).pipe(Effect.andThen(findEnded(id)), Effect.flatMap(use), Effect.scoped)
 
-const collect = Effect.fnUntraced(function* (mission: StoredMission): Steps<string | undefined> {
+const collect = Effect.fnUntraced(function* (mission: StoredMission): Cleaning<string | undefined> {
   const why = yield* onlyCopy(mission)
   if (why) return `${why} \`theseus discard ${mission.id} --force\` deletes it for good.`
   yield* removeFolder(mission.id)
@@ -87,14 +88,8 @@ const deleteBranch = Effect.fnUntraced(function* (
     : `Deleted ${name}, the only branch with this work. Until git prunes it, \`git branch ${name} ${tip}\` brings it back.`
 })
 
-/** Whether a ref of the user's repository holds a commit. None does, if the repository or the commit is gone. */
-const isHeld = (root: string, commit: string) =>
-  line(userGit(root)(["for-each-ref", "--count=1", "--contains", commit])).pipe(
-    Effect.match({ onSuccess: (refs) => refs !== "", onFailure: () => false }),
-  )
-
 /** Says so if an ended mission's folder holds the only copy of its work. */
-const onlyCopy = Effect.fnUntraced(function* (mission: StoredMission): Steps<string | undefined> {
+const onlyCopy = Effect.fnUntraced(function* (mission: StoredMission): Cleaning<string | undefined> {
   const { id, spec, closed } = mission
   const because = `${yield* missionFolder(id)} holds the only copy of its work, since`
   if (closed?.delivery)

@@ -1,11 +1,12 @@
 import { Effect } from "effect"
-import { type CapsuleEvent, type EventType, verifyChain } from "theseus-missions"
-import type { Steps, Task } from "../machine.js"
+import { type Capsule, type CapsuleError, type CapsuleEvent, type EventType, verifyChain } from "theseus-missions"
+import type { System, SystemError, Task } from "../machine.js"
 import type { StoredMission } from "../mission-view.js"
 import { type Baseline, rerunBase } from "../proof/baseline.js"
 import { measure } from "../proof/measure.js"
 import type { ProofEvents, Recorder } from "../proof/recorder.js"
 import { listed } from "../text.js"
+import { bringHome } from "../travel/home.js"
 import { verdictTrailer } from "../workspace/deliver.js"
 import { line, userGit } from "../workspace/git.js"
 import { Workspace } from "../workspace/workspace.js"
@@ -42,9 +43,11 @@ const closesOnItsVerdict = (events: ReadonlyArray<CapsuleEvent>): boolean => {
 
 /** Whether the user's repository holds the commit that the verdict was about. */
 export const commitClaim = Effect.fnUntraced(function* (
-  { spec, closed }: StoredMission,
+  mission: StoredMission,
   events: ReadonlyArray<CapsuleEvent>,
-): Steps<Claim> {
+): Effect.fn.Return<Claim, SystemError | CapsuleError, System | Capsule> {
+  const { spec, closed } = mission
+  yield* bringHome(mission)
   const claim = (holds: boolean, detail: string) => ({ name: "commit", holds, detail })
   if (!closed) return claim(false, "The mission's work never reached a commit.")
   if (!closed.delivery) return claim(true, "The mission changed no file.")
