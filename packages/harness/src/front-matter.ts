@@ -31,12 +31,8 @@ const adviceOn = (text: string, message: string): string => {
 
 /** YAML, unless it would lose part of what the writer meant for text. */
 export const parseYaml = Effect.fnUntraced(function* (path: string, text: string): Reading<unknown> {
-  // In `check: ! grep TODO`, YAML sees a tag, and without it the command says the opposite.
-  const negated = /^ *([\w-]+): +!(?: |$)/m.exec(text)?.[1]
-  if (negated)
-    return yield* refuse("config", `${path}: YAML would drop the ! that starts ${negated}. Put the text in quotes.`)
   const raw = yield* parsed(path, text, Yaml.parse(text))
-  // In `goal: Fix issue #12`, it sees a comment.
+  // In `goal: Fix issue #12`, YAML sees a comment where the writer meant none.
   const texts = Object.values(raw ?? {})
     .flat()
     .filter(Predicate.isString)
