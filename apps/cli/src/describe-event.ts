@@ -2,7 +2,7 @@ import { Predicate } from "effect"
 import { type CapsuleEvent, type EventDraft, known, type ToolCall } from "theseus-missions"
 import type { ProofEvents } from "theseus-missions/harness"
 import { clock } from "./figures.js"
-import { oneLine, type Paint, plain } from "./terminal.js"
+import { oneLine, type Paint, plain, program } from "./terminal.js"
 
 const stages: Record<ProofEvents["proof.command"]["stage"], string> = {
   base: "on the base",
@@ -16,7 +16,15 @@ const stages: Record<ProofEvents["proof.command"]["stage"], string> = {
 
 const describeCall = ({ name, input }: ToolCall): string => {
   const fields = Predicate.isObject(input) ? input : {}
-  const subject = fields.command ?? fields.pattern ?? fields.path ?? fields.question ?? fields.reason ?? ""
+  const subject =
+    fields.command ??
+    fields.pattern ??
+    fields.path ??
+    fields.name ??
+    fields.query ??
+    fields.question ??
+    fields.reason ??
+    ""
   return oneLine(`${name} ${Predicate.isString(subject) ? subject : JSON.stringify(subject)}`, 100)
 }
 
@@ -40,6 +48,8 @@ export const describeEvent = (draft: EventDraft, paint: Paint): string | undefin
 
   if (draft.type === "proof.note")
     return row("note", paint("yellow", plain((draft.data as ProofEvents["proof.note"]).text)))
+  if (draft.type === "rule.draft")
+    return row("note", paint("yellow", `a rule was proposed: see \`${program} rules drafts\``))
   if (draft.type === "context.trim") return row("note", paint("dim", "old output is masked, to fit the model's window"))
   if (draft.type === "context.overflow")
     return row("retry", paint("yellow", "the prompt was too long, and is cut down"))
@@ -57,7 +67,9 @@ export const describeEvent = (draft: EventDraft, paint: Paint): string | undefin
     case "tool.result":
       return event.data.isError ? row("", paint("yellow", oneLine(event.data.text, 140))) : undefined
     case "mission.sleep":
-      return row("note", paint("dim", `the machine slept for ${clock(event.data.millis)}`))
+      return "unowned" in event.data
+        ? undefined
+        : row("note", paint("dim", `the machine slept for ${clock(event.data.millis)}`))
     case "model.retry":
       return row(
         "retry",

@@ -20,6 +20,9 @@ import { diffMission } from "./review/diff.js"
 import { reportOf } from "./review/report.js"
 import { chainClaim, commitClaim, criteriaClaims } from "./review/reverify.js"
 import { scratchWorkspace } from "./review/scratch-workspace.js"
+import { ruleClaims } from "./rules/reverify.js"
+import { makeRules } from "./rules/service.js"
+import { dataOf, ruleUses } from "./rules/usage.js"
 import { traceExport } from "./traces.js"
 import { Workspace } from "./workspace/workspace.js"
 
@@ -78,7 +81,8 @@ const make = Effect.fnUntraced(function* (
       const baseline = yield* baselineOf(mission)
       claims.push(yield* commitClaim(mission, events))
       if (!baseline) claims.push({ name: "criteria", holds: false, detail: "The mission ended before they were run." })
-      else if (claims.every(({ holds }) => holds)) claims.push(...(yield* criteriaClaims(mission, baseline)))
+      else if (claims.every(({ holds }) => holds))
+        claims.push(...(yield* criteriaClaims(mission, baseline)), ...(yield* ruleClaims(mission, baseline)))
     }
     return { holds: claims.every(({ holds }) => holds), claims }
   })
@@ -87,6 +91,13 @@ const make = Effect.fnUntraced(function* (
     const mission = yield* findEnded(prefix)
     return yield* applyMission(mission, (yield* baselineOf(mission))?.excusable ?? [], force)
   })
+
+  const report = Effect.fnUntraced(function* (prefix: string) {
+    const mission = yield* findMission(prefix)
+    const events = yield* log(mission.id)
+    const drafts = new Set(dataOf(events, "rule.draft").map(({ name, description }) => `${name}: ${description}`))
+    return reportOf(viewOf(mission), ruleUses(mission.spec.rules, events), [...drafts])
+  }, withStore)
 
   const exportCapsule = Effect.fnUntraced(function* (prefix: string) {
     const { id, opened } = yield* findMission(prefix)
@@ -127,13 +138,14 @@ const make = Effect.fnUntraced(function* (
     send: (id, command) => withStore(sendCommand(id, command, options.model)),
     wait: (id) => withStore(settled(id)),
     diff: (id) => withStore(Effect.flatMap(findMission(id), diffMission)),
-    report: (id) => withStore(Effect.map(show(id), reportOf)),
+    report,
     export: exportCapsule,
     verify: (id, watched) => withStore(watch(verify(id), watched)),
     apply: (id, watched) => withStore(watch(apply(id, watched?.force ?? false), watched)),
     discard: (id, { force = false } = {}) =>
       withStore(Effect.flatMap(findEnded(id), (mission) => discardMission(mission, force))),
     gc: withStore(Effect.flatMap(listMissions(), collectGarbage)),
+    rules: makeRules(onMachine, withStore),
   }
 })
 

@@ -9,6 +9,7 @@ import type { Forecast } from "./proof/forecast.js"
 import type { Application } from "./review/apply.js"
 import type { Cleanup } from "./review/cleanup.js"
 import type { Claim } from "./review/reverify.js"
+import type { Rules } from "./rules/service.js"
 
 type Answer<A> = Effect.Effect<A, MissionsError>
 
@@ -69,6 +70,8 @@ export interface Missions {
   /** Removes a mission's folder and branch, and says what went. */
   discard(id: string, options?: { readonly force?: boolean }): Answer<string>
   readonly gc: Answer<Cleanup>
+
+  readonly rules: Rules
 }
 
 export const Missions: Context.Service<Missions, Missions> = Context.Service("theseus/Missions")

@@ -23,6 +23,7 @@ export const workerBrief = (
   spec: Spec,
   criteria: ReadonlyArray<{ readonly name: string; readonly pass: boolean; readonly detail: string }>,
   paths: ReadonlyArray<string>,
+  rules: ReadonlyArray<CriterionResult>,
 ): string => {
   const checks = criteria.map(({ name, pass, detail }) =>
     pass
@@ -35,6 +36,12 @@ export const workerBrief = (
   const done = [
     ...checks,
     ...(needsTest ? ["Since nothing fails yet, add a test that fails without your change and passes with it."] : []),
+    ...rules
+      .filter(({ before }) => before === "fail")
+      .map(
+        ({ name, detail }) =>
+          `The rule ${name} is broken already. If you change its paths, you must mend that too:\n${fenced(clip(detail, 1000))}`,
+      ),
     ...spec.judge.map((name) => `A reviewer will look at whether: ${name}`),
     ...(spec.holdout.length > 0 ? ["There are further checks that you cannot see."] : []),
     ...(spec.knownFailing.length > 0
@@ -67,6 +74,8 @@ export const feedback = {
         failing.map(({ name, kind, detail }) => {
           if (kind === "holdout")
             return "A check that you cannot see fails. Read the goal again, and look for cases that you missed."
+          if (kind === "rule")
+            return `The repository's rule ${name} is broken. Call rules with that name to read it.\n${fenced(detail)}`
           if (kind === "judge") return `The reviewer does not find that "${name}": ${detail}`
           // With nothing changed, the brief already holds the output.
           return changed ? `\`${name}\` fails:\n${fenced(detail)}` : `\`${name}\` still fails.`

@@ -73,7 +73,7 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, System |
   })
 
   const brief = Effect.fnUntraced(function* (opened: Opened) {
-    const { runs, excusable } = yield* baselineOf(opened)
+    const { runs, excusable, rules } = yield* baselineOf(opened)
     const checks = runs
       .filter(({ kind }) => kind === "check")
       .map((run) => ({ name: run.name, ...grade(run, excusable) }))
@@ -82,6 +82,7 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, System |
       spec,
       checks,
       paths.map((path) => relative(spec.folder, path)),
+      rules,
     )
   })
 

@@ -1,6 +1,6 @@
 import { Predicate, Schema, Struct } from "effect"
 import { Mission } from "theseus-missions/api"
-import { isOver, type MissionView } from "theseus-missions/harness"
+import { isOver, type MissionView, withoutHoldouts } from "theseus-missions/harness"
 
 /** Hosts cut a result at about 40,000 characters, and each goes out twice: as text and as structure. */
 export const pageSize = 15_000
@@ -10,23 +10,10 @@ export class Outcome extends Schema.Opaque<Outcome>()(
   Schema.Struct({ next: Schema.String, ...Struct.omit(Mission.fields, ["subject"]) }),
 ) {}
 
+/** The host's model can steer the agent, and in good faith would pass on what a holdout expects. */
 export const outcomeOf = (view: MissionView): Outcome => {
   const { subject: _, ...mission } = withoutHoldouts(view)
   return fitted({ next: nextStep(view), ...mission })
-}
-
-/** The host's model can steer the agent, and in good faith would pass on what a holdout expects. */
-export const withoutHoldouts = (mission: MissionView): MissionView => {
-  const { criteria, reason, notes } = mission
-  const holdouts = criteria.filter(({ kind }) => kind === "holdout")
-  const unnamed = (text: string) =>
-    holdouts.reduce((rest, { name }, n) => rest.replaceAll(name, `holdout ${n + 1}`), text)
-  return {
-    ...mission,
-    criteria: criteria.map((one) => (holdouts.includes(one) ? { ...one, name: unnamed(one.name), detail: "" } : one)),
-    reason: reason && { ...reason, message: unnamed(reason.message) },
-    notes: notes.map(unnamed),
-  }
 }
 
 const nextStep = (mission: MissionView): string => {

@@ -1,10 +1,11 @@
 import { Effect, Record, Schema, Struct } from "effect"
 import { type Command, defineTool, ToolInputError } from "theseus-missions"
 import { Application, Event, Mission, MissionRequest, Status } from "theseus-missions/api"
-import { Missions, MissionsError, missionOptions } from "theseus-missions/harness"
+import { Missions, MissionsError, missionOptions, withoutHoldouts } from "theseus-missions/harness"
 import type { ServedTool, ToolHints } from "theseus-missions/mcp"
 import { MissionQueue } from "../queue.js"
-import { fitted, Outcome, outcomeOf, pageOf, pageSize, withoutHoldouts } from "./outcome.js"
+import { fitted, Outcome, outcomeOf, pageOf, pageSize } from "./outcome.js"
+import { citeRule, findRules, proposeRule } from "./rule-tools.js"
 
 type DaemonTool = ServedTool<Missions | MissionQueue>
 
@@ -196,4 +197,7 @@ export const tools: ReadonlyArray<DaemonTool> = [
     annotations: { destructiveHint: true, idempotentHint: true },
     _meta: { "anthropic/requiresUserInteraction": true },
   }),
+  served(findRules, { title: "Find the repository's rules" }),
+  served(citeRule, { title: "Cite a rule" }),
+  served(proposeRule, { title: "Propose a rule" }),
 ]

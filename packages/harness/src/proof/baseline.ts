@@ -1,6 +1,7 @@
 import { Effect } from "effect"
-import { DispatchStopped } from "theseus-missions"
+import { type CriterionResult, DispatchStopped } from "theseus-missions"
 import type { Steps, System, SystemError, Task } from "../machine.js"
+import { readHouse } from "../rules/house.js"
 import type { Spec } from "../spec.js"
 import { listed } from "../text.js"
 import { shellName } from "../workspace/process.js"
@@ -10,13 +11,15 @@ import { excusedBy } from "./known-failing.js"
 import { missingHoldoutFile } from "./mistyped-holdout.js"
 import type { Unprepared } from "./prepare.js"
 import { Recorder, record } from "./recorder.js"
-import { type CheckRun, commandsOf, runTrial } from "./trial.js"
+import { type CheckRun, commandsOf, ruleCommandsOf, runTrial } from "./trial.js"
 
 /** What the checks and holdouts did on the base. */
 export interface Baseline {
   readonly runs: ReadonlyArray<CheckRun>
   /** The tests that `--known-failing` names and that do fail on the base, in full. */
   readonly excusable: ReadonlyArray<string>
+  /** Each rule that has a check. They are kept apart from `runs`, which alone can be evidence. */
+  readonly rules: ReadonlyArray<CriterionResult>
   readonly notes: ReadonlyArray<string>
 }
 
@@ -73,7 +76,33 @@ export const takeBaseline = Effect.fnUntraced(function* (): Effect.fn.Return<
     const named = shown.length > 0 ? ` Those that fail are: ${listed(shown)}.` : ""
     yield* note(`--known-failing "${name}" names no test that fails on the base, so it excuses nothing.${named}`)
   }
-  return { runs, excusable, notes }
+  const rules = yield* rulesOnBase(excusable)
+  for (const { name, detail } of rules.filter(({ before }) => before === "fail"))
+    yield* note(
+      `The rule ${name} is already broken on the base, so work on its paths must mend that too. ${detail.split("\n")[0]}`,
+    )
+  for (const text of (yield* readHouse).notes) yield* note(text)
+  return { runs, excusable, rules, notes }
+})
+
+const rulesOnBase = Effect.fnUntraced(function* (
+  excusable: ReadonlyArray<string>,
+): Steps<ReadonlyArray<CriterionResult>, Workspace | Recorder> {
+  const { spec, vault } = yield* Workspace
+  const commands = ruleCommandsOf(spec.rules)
+  if (commands.length === 0) return []
+  const { runs } = yield* runTrial(yield* vault.treeOf(spec.base), "base", commands)
+  return runs.map((run, index) => {
+    const { pass, detail } = grade(run, excusable)
+    const program = pass ? undefined : missingProgram(run)
+    return {
+      name: commands[index]?.rule ?? "",
+      kind: run.kind,
+      before: pass ? "pass" : "fail",
+      after: null,
+      detail: `\`${run.name}\`: ${program ? `${program} is not on PATH.` : detail}`,
+    }
+  })
 })
 
 /** Only what bash itself could not find. What a script fails to find may be the very fault to fix. */

@@ -64,7 +64,11 @@ export const forecast: Task<Forecast, Workspace | Recorder> = Effect.gen(functio
   const best: Forecast["best"] = isAtLeast(evidence, spec.require)
     ? { status: "done", evidence, reason: null }
     : { status: "unverified", evidence, reason: { kind: "evidence", message } }
-  return { criteria, best, notes: [earnedBy[evidence], ...baseline.notes, ...(yield* scriptNotes())] }
+  return {
+    criteria: [...criteria, ...baseline.rules],
+    best,
+    notes: [earnedBy[evidence], ...baseline.notes, ...(yield* scriptNotes())],
+  }
 }).pipe(
   Effect.catchTag("DispatchStopped", ({ kind, message }) =>
     Effect.succeed<Forecast>({

@@ -26,7 +26,7 @@ const holdsTests = (name: string, files: Files) =>
 export const readReport = Effect.fnUntraced(function* (
   output: string,
   tree: string,
-  { name: command, reveal }: Command,
+  { name: command, reveal, folder }: Command,
 ): Steps<TestReport | undefined, Workspace> {
   const first = readTests(output)
   if (!first || first.hollow.length + first.broken.length === 0) return first
@@ -38,7 +38,8 @@ export const readReport = Effect.fnUntraced(function* (
   const doubtful = [...first.hollow, ...first.broken].filter(
     (name) => !/^(\.\.)?\//.test(name) && !kindOf(name, spec.folder).test,
   )
-  const scripts = doubtful.length > 0 ? yield* scriptsRunBy({ command, folder: spec.folder }, files) : undefined
+  const scripts =
+    doubtful.length > 0 ? yield* scriptsRunBy({ command, folder: folder ?? spec.folder }, files) : undefined
   const run = scripts ? [...scripts.found, ...scripts.absent] : []
   const notFiles = yield* Effect.filter(doubtful, (name) =>
     meantBy(name, run).length > 0 ? Effect.succeed(false) : Effect.map(holdsTests(name, files), (holds) => !holds),

@@ -1,6 +1,7 @@
 import { Duration, Effect } from "effect"
 import type { Criterion } from "theseus-missions"
 import type { Steps, Task } from "../machine.js"
+import type { RuleTerms } from "../rules/rule.js"
 import { runnerEnvironment } from "../runners/read-tests.js"
 import type { TestReport } from "../runners/runner.js"
 import type { Plan } from "../spec.js"
@@ -11,10 +12,12 @@ import { prepare, type Unprepared } from "./prepare.js"
 import { type Recorder, record, type Stage } from "./recorder.js"
 import { readReport } from "./reported-files.js"
 
-/** A check or a holdout. Its name is its command. */
+/** A check, a holdout or a rule's check. Its name is its command. */
 export interface Command extends Criterion {
-  readonly kind: "check" | "holdout"
+  readonly kind: "check" | "holdout" | "rule"
   readonly reveal: ReadonlyArray<string>
+  /** Where it runs, if not in the mission's folder. */
+  readonly folder?: string
 }
 
 /** Holdouts come last, so that nothing they leave in the checkout can show in a check's output. */
@@ -22,6 +25,11 @@ export const commandsOf = ({ check, holdout, holdoutFiles }: Plan): ReadonlyArra
   ...check.map((name) => ({ name, kind: "check" as const, reveal: [] })),
   ...holdout.map((name, index) => ({ name, kind: "holdout" as const, reveal: holdoutFiles[index] ?? [] })),
 ]
+
+export const ruleCommandsOf = (rules: ReadonlyArray<RuleTerms>): ReadonlyArray<Command & { readonly rule: string }> =>
+  rules.flatMap(({ name: rule, folder, check }) =>
+    check === null ? [] : [{ name: check, kind: "rule", reveal: [], folder, rule }],
+  )
 
 export interface CheckRun extends Criterion {
   /** `null` when it ran out of time. */
@@ -76,6 +84,7 @@ const runCheck = Effect.fnUntraced(function* (
     timeout,
     bytes: 16 * 2 ** 20,
     reveal,
+    folder: command.folder ?? spec.folder,
     env: runnerEnvironment,
   })
   // A test's name must not depend on which checkout it ran in.

@@ -13,6 +13,7 @@ import { feedback } from "../prompts.js"
 import { listed } from "../text.js"
 import { Workspace } from "../workspace/workspace.js"
 import type { Baseline, Reruns } from "./baseline.js"
+import { enforceRules } from "./enforce.js"
 import { confirmBase, weighEvidence } from "./evidence.js"
 import { grade } from "./grade.js"
 import { judgeWork } from "./judge.js"
@@ -20,7 +21,7 @@ import { type Measurement, measure } from "./measure.js"
 import { Recorder, record } from "./recorder.js"
 import { suppressionNotes } from "./suppressions.js"
 
-/** The verdict on one tree. Each rule that can end it comes before those that cost more. */
+/** The verdict on one tree. Each step that can end it comes before those that cost more. */
 export const verifyTree = Effect.fnUntraced(function* (
   tree: string,
   answer: string,
@@ -29,11 +30,13 @@ export const verifyTree = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Verdict, Halt | SystemError, System | Workspace | Recorder | Journal | LLMProvider> {
   const { spec } = yield* Workspace
   const measured = yield* measure(tree, baseline, reruns)
-  const { unprepared, grades, regressions, findings } = measured
+  const { grades, regressions, findings } = measured
+  const rules = yield* enforceRules(tree, measured.unprepared ? [] : measured.work, baseline)
+  const unprepared = measured.unprepared ?? rules.unprepared
   const changed = measured.work.length > 0
   yield* record("proof.findings", findings)
 
-  const commands = baseline.runs.map((run, index): CriterionResult => {
+  const checks = baseline.runs.map((run, index): CriterionResult => {
     const now = grades[index]
     const [before, after] = [grade(run, baseline.excusable).pass, now?.pass]
     return {
@@ -44,6 +47,7 @@ export const verifyTree = Effect.fnUntraced(function* (
       detail: now?.detail ?? "",
     }
   })
+  const commands = [...checks, ...rules.criteria]
   for (const { name, kind, after, detail } of commands) {
     if (after)
       yield* (yield* Recorder).record("criterion.result", { name, kind, phase: "after", outcome: after, detail })
@@ -65,9 +69,10 @@ export const verifyTree = Effect.fnUntraced(function* (
 
   // A judge is asked only about work that passes, so it can never outvote a check.
   const judged = commands.every(({ after }) => after === "pass") ? yield* judgeWork(tree, answer) : unjudged
-  const failing = [...commands, ...judged].filter(({ after }) => after === "fail")
+  const isDoubted = ({ name, kind }: CriterionResult) => kind === "rule" && rules.doubted.names.includes(name)
+  const failing = [...commands, ...judged].filter((result) => result.after === "fail" && !isDoubted(result))
   if (failing.length > 0) {
-    const message = `Still failing: ${listed(failing.map(({ name }) => name))}`
+    const message = `Still failing: ${listed(failing.map(({ name, kind }) => (kind === "rule" ? `the rule ${name}` : name)))}`
     return {
       ...ended("failed", "criteria", message, [...commands, ...judged]),
       feedback: feedback.criteria(failing, changed),
@@ -77,9 +82,22 @@ export const verifyTree = Effect.fnUntraced(function* (
     const told = feedback.yardstick(findings.yardstick?.files ?? [], findings.yardstick?.tests ?? [])
     return { ...ended("unverified", "yardstick", yardstickDoubt(measured), [...commands, ...judged]), feedback: told }
   }
+  if (rules.doubted.names.length > 0) {
+    const { names, files } = rules.doubted
+    const message = `Only the work's changes to ${listed(files)} let it pass these rules: ${listed(names)}.`
+    const told = feedback.yardstick(
+      files,
+      names.map((name) => `the rule ${name}`),
+    )
+    return { ...ended("unverified", "yardstick", message, [...commands, ...judged]), feedback: told }
+  }
 
   const before = yield* confirmBase(baseline, reruns)
-  const criteria = [...commands.map((result, index) => ({ ...result, before: before[index] ?? null })), ...judged]
+  const criteria = [
+    ...checks.map((result, index) => ({ ...result, before: before[index] ?? null })),
+    ...rules.criteria,
+    ...judged,
+  ]
   const silent = judged.find(({ after }) => after === null)
   if (silent)
     return ended("unverified", "evidence", `The judge gave no opinion on "${silent.name}": ${silent.detail}`, criteria)

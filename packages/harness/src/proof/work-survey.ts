@@ -8,7 +8,7 @@ import { Workspace } from "../workspace/workspace.js"
 import { type FileKind, kindOf } from "./file-kinds.js"
 import { hidesBaseFiles } from "./ignore-files.js"
 import { type Scripts, scriptsRunBy } from "./scripts.js"
-import { commandsOf } from "./trial.js"
+import { commandsOf, ruleCommandsOf } from "./trial.js"
 
 /** A changed file, and what it is to this mission. */
 export interface WorkFile extends Change, FileKind {
@@ -21,12 +21,14 @@ export interface WorkFile extends Change, FileKind {
   readonly awaitedBy: ReadonlyArray<number>
 }
 
-/** What each check and holdout runs on the base, and then what setup does. */
+/** What each check and holdout runs on the base, and then what setup and the rules do. */
 export const baseScripts = Effect.fnUntraced(function* (): Steps<ReadonlyArray<Scripts>, Workspace> {
   const { spec, vault } = yield* Workspace
   const files = yield* vault.files(spec.base)
-  const commands = [...commandsOf(spec).map(({ name }) => name), spec.setup ?? ""]
-  return yield* Effect.forEach(commands, (command) => scriptsRunBy({ command, folder: spec.folder }, files))
+  const commands = [...commandsOf(spec), { name: spec.setup ?? "", folder: spec.folder }, ...ruleCommandsOf(spec.rules)]
+  return yield* Effect.forEach(commands, ({ name, folder = spec.folder }) =>
+    scriptsRunBy({ command: name, folder }, files),
+  )
 })
 
 /** A script is a test by its name alone: what a check runs can as well be the program that was asked for. */
