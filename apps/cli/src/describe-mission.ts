@@ -47,7 +47,10 @@ const nextCommands = (
   const { id, status, reason, commit, subject, resumesAt } = mission
   const review = [`diff ${id}`, "read the change"] as const
   const watch = [`log ${id} --follow`, "watch it"] as const
-  const wait = [`wait ${id}`, "the daemon runs it; this returns when it ends or needs you"] as const
+  const wait = [
+    `wait ${id}`,
+    `the ${mission.pooled ? "pool" : "daemon"} runs it; this returns when it ends or needs you`,
+  ] as const
   const thenResume = tended ? wait : ([`resume ${id}`, "then go on"] as const)
   if (reason?.kind === "question") return [[`answer ${id} "TEXT" --subject ${subject}`, "answer it"], thenResume]
   if (reason?.kind === "approval")

@@ -48,6 +48,7 @@ export class Mission extends Schema.Opaque<Mission>()(
     yardstick: Schema.NullOr(Schema.Struct({ files: Strings, tests: Strings, diff: Schema.String })),
     sandbox: Schema.String,
     model: Schema.String,
+    pooled: Schema.Boolean,
     usage: Schema.Struct({
       steps: Schema.Int,
       inputTokens: Schema.Finite,

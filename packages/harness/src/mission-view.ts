@@ -5,6 +5,7 @@ import type { Closed } from "./close.js"
 import { type Findings, noFindings } from "./proof/recorder.js"
 import type { Opened } from "./repository-mission.js"
 import type { Spec } from "./spec.js"
+import { travels } from "./travel/luggage.js"
 
 /** A mission on a repository, as every front end prints it. */
 export interface MissionView extends Omit<MissionResult, "spec" | "opened" | "closed">, Findings {
@@ -15,6 +16,8 @@ export interface MissionView extends Omit<MissionResult, "spec" | "opened" | "cl
   readonly files: ReadonlyArray<string>
   readonly sandbox: string
   readonly model: string
+  /** Whether the workers of a pool run it. */
+  readonly pooled: boolean
 }
 
 /** A mission's result, with what the harness stored in it given its types. */
@@ -44,6 +47,7 @@ export const viewOf = ({ spec, opened, closed, notes, ...result }: StoredMission
     files: delivery?.files ?? [],
     sandbox: spec.sandbox,
     model: spec.model,
+    pooled: travels(spec),
     notes: [
       ...notes,
       ...(opened?.notes ?? []),

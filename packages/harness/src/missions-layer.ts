@@ -4,7 +4,7 @@ import * as BunServices from "@effect/platform-bun/BunServices"
 import { Effect, FileSystem, Layer, Predicate, Record, type Scope, Stream } from "effect"
 import { Capsule, type LLMProvider, newMissionId, RuntimeBus } from "theseus-missions"
 import { baselineOf, findEnded, findId, findMission, listMissions } from "./archive.js"
-import { chooseStore } from "./choose-store.js"
+import { chooseStore, databaseUrl } from "./choose-store.js"
 import { haltStored, runStored, sendCommand, settled } from "./control.js"
 import { createMission, defaultModel, planMission, resolveRequest } from "./create.js"
 import { Machine, MissionsError, refuse, type System } from "./machine.js"
@@ -24,6 +24,7 @@ import { ruleClaims } from "./rules/reverify.js"
 import { makeRules } from "./rules/service.js"
 import { dataOf, ruleUses } from "./rules/usage.js"
 import { traceExport } from "./traces.js"
+import { travelArtifacts } from "./travel/luggage.js"
 import { Workspace } from "./workspace/workspace.js"
 
 export interface MissionsOptions {
@@ -64,8 +65,10 @@ const make = Effect.fnUntraced(function* (
     onMachine(Effect.flatMap(store, (services) => Effect.provide(work, services)))
   const show = (id: string) => Effect.map(findMission(id), viewOf)
 
-  const create = (request: MissionRequest, { id = newMissionId(), caller }: CreateOptions = {}) =>
-    Effect.flatMap(onMachine(planMission(request, caller, options.model)), (plan) => withStore(createMission(plan, id)))
+  const create = (request: MissionRequest, { id = newMissionId(), caller, pool }: CreateOptions = {}) =>
+    Effect.flatMap(onMachine(planMission(request, caller, options.model, pool)), (plan) =>
+      withStore(createMission(plan, id, pool)),
+    )
 
   const run = (id: string) => withStore(runStored(id, options.model))
 
@@ -100,15 +103,17 @@ const make = Effect.fnUntraced(function* (
   }, withStore)
 
   const exportCapsule = Effect.fnUntraced(function* (prefix: string) {
-    const { id, opened } = yield* findMission(prefix)
+    const { id, spec, opened } = yield* findMission(prefix)
     const capsule = yield* Capsule
-    const artifacts = yield* Effect.forEach(opened ? [opened.baseline] : [], (artifact) =>
+    const events = yield* capsule.read(id)
+    const ids = [...(opened ? [opened.baseline] : []), ...travelArtifacts(spec, events)]
+    const artifacts = yield* Effect.forEach(ids, (artifact) =>
       Effect.map(capsule.getArtifact(id, artifact), (content) => ({
         artifact,
         base64: Buffer.from(content).toString("base64"),
       })),
     )
-    return [...(yield* capsule.read(id)), ...artifacts]
+    return [...events, ...artifacts]
   }, withStore)
 
   const dryRun = Effect.fnUntraced(function* (asked: MissionRequest) {
@@ -121,6 +126,7 @@ const make = Effect.fnUntraced(function* (
     config: onMachine(userDefaults),
     model: onMachine(defaultModel(options.model)),
     sandbox: onMachine(Effect.flatMap(userDefaults, sandboxFor)),
+    database: onMachine(databaseUrl),
     create,
     resolve: (request) => onMachine(resolveRequest(request)),
     run,

@@ -1,4 +1,4 @@
-import { Context, type Effect, type Stream } from "effect"
+import { Context, type Effect, type Redacted, type Stream } from "effect"
 import type { BusEvent, CapsuleEvent, Command, EventDraft, Halt } from "theseus-missions"
 import type { MissionQuery } from "./archive.js"
 import type { MissionsError } from "./machine.js"
@@ -23,6 +23,8 @@ export interface CreateOptions {
   readonly id?: string | undefined
   /** A model may narrow what the user and the repository have configured, and never widen it. */
   readonly caller?: Caller | undefined
+  /** Leaves it to the workers that share the store, with all that they need stored there. */
+  readonly pool?: boolean | undefined
 }
 
 /** Missions on repositories: the one service behind every front end. An id may be a unique prefix. */
@@ -34,6 +36,8 @@ export interface Missions {
   /** The model and the sandbox that a mission would get by default, or why it would get none. No model is called. */
   readonly model: Answer<string>
   readonly sandbox: Answer<string>
+  /** The URL of the PostgreSQL that this machine shares with a pool of workers, if it has one. */
+  readonly database: Answer<Redacted.Redacted | undefined>
   /** Checks the request, takes the base, and leaves the mission `queued`. A bad request creates nothing. */
   create(request: MissionRequest, options?: CreateOptions): Answer<MissionView>
   /** The request with its file, this folder and the configuration worked in, so that it means the same anywhere. */
