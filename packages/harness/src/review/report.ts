@@ -31,7 +31,11 @@ const rulesTable = (rules: ReadonlyArray<RuleUse>, criteria: MissionView["criter
 }
 
 /** Markdown for a pull request. A holdout stays unnamed, so that it can be used again. */
-export const reportOf = (view: MissionView, rules: ReadonlyArray<RuleUse>, drafts: ReadonlyArray<string>): string => {
+export const reportOf = (
+  view: MissionView,
+  rules: ReadonlyArray<RuleUse> = [],
+  drafts: ReadonlyArray<string> = [],
+): string => {
   const mission = withoutHoldouts(view)
   const { goal, status, evidence, reason, criteria, usage, yardstick } = mission
   const title = titleOf(goal, 100)
