@@ -1,15 +1,10 @@
 import { styleText } from "node:util"
 import { Effect } from "effect"
+import { escaped, plain, unsafe } from "./plain.js"
 
-// Control characters other than tab and newline, and the marks that reorder text.
-const unsafe = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu
+export { plain }
 
-const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
-
-/** Somebody else's text, with nothing left in it that a terminal would obey. */
-export const plain = (text: string): string => text.replace(/\r+\n/g, "\n").replace(unsafe, escaped)
-
-/** The same, on one line of at most `width` columns. */
+/** Plain text, on one line of at most `width` columns. */
 export const oneLine = (text: string, width: number): string => {
   const flat = plain(
     text

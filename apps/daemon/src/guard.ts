@@ -5,7 +5,8 @@ import { isAuthorized } from "./token.js"
 
 type Response = HttpServerResponse.HttpServerResponse
 
-const open = new Set(["/health", "/capabilities"])
+/** What needs no token: the two probes, the dashboard's files, and signing in. */
+const open = /^\/(?:health|capabilities|assets\/[\w-]+\.\w+|api\/sign-in)?(?:\?|$)/
 
 const loopback = /^(?:127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i
 
@@ -24,7 +25,7 @@ export const guard =
       const origin = loopback.exec(/^http:\/\/(.*)/.exec(headers.origin ?? `http://${host[0]}`)?.[1] ?? "")
       if (!origin || origin[1] !== host[1]) return refusal("forbidden", "Requests from another origin are refused.")
 
-      if (!open.has(url.replace(/\?.*/s, "")) && !(yield* isAuthorized(home, headers.authorization))) {
+      if (!open.test(url) && !(yield* isAuthorized(home, headers.authorization))) {
         const message = "Send `Authorization: Bearer` with the token. `theseus token header` prints it."
         return refusal("unauthorized", message, { "www-authenticate": "Bearer" })
       }

@@ -2,8 +2,10 @@ import { Effect, Layer } from "effect"
 import { HttpApiBuilder } from "effect/http-api"
 import { Api, ApiError, protocol, Refusals, serveBus } from "theseus-missions/api"
 import { Missions, type MissionsError } from "theseus-missions/harness"
+import { outlineOf } from "../../web/src/mission/outline.js"
 import { features, version } from "./about.js"
 import { MissionQueue } from "./queue.js"
+import { signIn } from "./sign-in.js"
 
 const answer = Effect.mapError(({ kind, message }: MissionsError) => new ApiError({ kind, message }))
 
@@ -27,6 +29,8 @@ const missions = HttpApiBuilder.group(
       wait: ({ params, query }) => answer(queue.wait(params.id, query.timeout_seconds ?? 50)),
       log: ({ params, query: { after, limit = 1000 } }) =>
         answer(Effect.map(missions.log(params.id, after), (events) => ({ events: events.slice(0, limit) }))),
+      outline: ({ params, query: { last = 200 } }) =>
+        answer(Effect.map(missions.log(params.id), (events) => outlineOf(events, last))),
       diff: ({ params }) =>
         answer(Effect.map(missions.diff(params.id), (patch) => ({ diff: Buffer.from(patch).toString() }))),
       report: ({ params }) => answer(Effect.map(missions.report(params.id), (markdown) => ({ markdown }))),
@@ -54,6 +58,6 @@ type Routes = ReturnType<typeof HttpApiBuilder.layer<"theseus", never>>
 
 export const apiRoutes: Layer.Layer<never, never, Layer.Services<Routes> | Missions | MissionQueue> =
   HttpApiBuilder.layer(Api, { openapiPath: "/api/openapi.json" }).pipe(
-    Layer.provide([daemon, missions, bus, machine]),
+    Layer.provide([daemon, missions, bus, machine, signIn]),
     Layer.provide(Refusals.layer),
   )

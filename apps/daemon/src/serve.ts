@@ -9,6 +9,7 @@ import { guard, refusal } from "./guard.js"
 import { becomeDaemon, configuredPort, defaultPort } from "./instance.js"
 import { cappedFile, logPath } from "./log-file.js"
 import { mcpServer } from "./mcp/server.js"
+import { pageRoutes } from "./page.js"
 import { MissionQueue } from "./queue.js"
 import { apiRoutes } from "./routes.js"
 import { ensureToken } from "./token.js"
@@ -18,6 +19,7 @@ const largestBody = 4 * 2 ** 20
 
 const routes = Layer.mergeAll(
   apiRoutes,
+  pageRoutes,
   Layer.unwrap(
     Effect.map(mcpHandler(mcpServer), (fetch) => HttpRouter.add("*", "/mcp", HttpEffect.fromWebHandler(fetch))),
   ),

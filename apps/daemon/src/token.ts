@@ -1,4 +1,4 @@
-import { createHash, randomBytes, timingSafeEqual } from "node:crypto"
+import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto"
 import { chmodSync } from "node:fs"
 import { join } from "node:path"
 import { Effect, Redacted } from "effect"
@@ -7,7 +7,7 @@ import { readHomeFile, writeHomeFile } from "./home-file.js"
 
 const pathIn = (home: string) => join(home, "token")
 
-const fresh = () => randomBytes(32).toString("base64url")
+export const freshSecret = (): string => randomBytes(32).toString("base64url")
 
 const stored = (home: string) => Effect.map(readHomeFile(pathIn(home)), (text) => text?.trim())
 
@@ -17,7 +17,7 @@ export const hasToken = (home: string): Effect.Effect<boolean, MissionsError> =>
 export const ensureToken = Effect.fnUntraced(function* (
   home: string,
 ): Effect.fn.Return<Redacted.Redacted, MissionsError> {
-  if ((yield* stored(home)) === undefined) yield* writeHomeFile(pathIn(home), fresh(), { replace: false })
+  if ((yield* stored(home)) === undefined) yield* writeHomeFile(pathIn(home), freshSecret(), { replace: false })
   const token = (yield* stored(home)) ?? ""
   if (!/^[!-~]{16,}$/.test(token)) {
     const message = `${pathIn(home)} holds no usable token. Run \`theseus token rotate\`.`
@@ -27,11 +27,15 @@ export const ensureToken = Effect.fnUntraced(function* (
   return Redacted.make(token)
 })
 
-export const rotateToken = (home: string): Effect.Effect<void, MissionsError> => writeHomeFile(pathIn(home), fresh())
+export const rotateToken = (home: string): Effect.Effect<void, MissionsError> =>
+  writeHomeFile(pathIn(home), freshSecret())
 
 export const authorization = (token: Redacted.Redacted): { readonly Authorization: string } => ({
   Authorization: `Bearer ${Redacted.value(token)}`,
 })
+
+/** What a browser holds in place of the token. Being derived from it, a pass outlives the daemon but not a rotation. */
+export const passFor = (token: string): string => createHmac("sha256", token).update("dashboard").digest("base64url")
 
 const digest = (text: string) => createHash("sha256").update(text).digest()
 
@@ -39,7 +43,7 @@ const digest = (text: string) => createHash("sha256").update(text).digest()
 export const isAuthorized = (home: string, header = ""): Effect.Effect<boolean> => {
   const given = /^Bearer +(\S+)$/i.exec(header)?.[1] ?? ""
   return Effect.match(stored(home), {
-    onSuccess: (token) => Boolean(token) && timingSafeEqual(digest(given), digest(token ?? "")),
+    onSuccess: (token) => !!token && [token, passFor(token)].some((key) => timingSafeEqual(digest(given), digest(key))),
     onFailure: () => false,
   })
 }

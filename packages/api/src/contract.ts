@@ -3,6 +3,7 @@ import { HttpApi, HttpApiEndpoint, HttpApiGroup, HttpApiMiddleware, HttpApiSchem
 import { Command } from "theseus-missions"
 import { ApiError, apiErrors } from "./api-error.js"
 import { Application, Event, Mission, MissionRequest, Status, TextDelta } from "./mission.js"
+import { Outline } from "./outline.js"
 
 /** Rises only if a client of the number before could no longer work. */
 export const protocol = 1
@@ -53,7 +54,8 @@ class Missions extends HttpApiGroup.make("missions")
     HttpApiEndpoint.get("list", "/", {
       query: {
         repo: Schema.optional(MissionRequest.fields.repo),
-        status: Schema.optional(Status),
+        status: Schema.optional(Schema.Union([Status, Schema.Array(Status)])),
+        search: Schema.optional(Schema.String),
         before: Schema.optional(Schema.String),
         limit: between(1, 500),
       },
@@ -70,6 +72,11 @@ class Missions extends HttpApiGroup.make("missions")
       query: { after: seq, limit: between(1, 10_000) },
       success: Schema.Struct({ events: Schema.Array(Event) }),
     }).annotateMerge(summary("The events after a seq, 1,000 by default")),
+    HttpApiEndpoint.get("outline", "/:id/outline", {
+      params,
+      query: { last: between(1, 10_000) },
+      success: Outline,
+    }).annotateMerge(summary("The last events, 200 by default, and what was spent up to them")),
     HttpApiEndpoint.get("diff", "/:id/diff", { params, success: Schema.Struct({ diff: Schema.String }) }),
     HttpApiEndpoint.get("report", "/:id/report", { params, success: Schema.Struct({ markdown: Schema.String }) }),
     HttpApiEndpoint.post("apply", "/:id/apply", {
@@ -90,6 +97,19 @@ class Machine extends HttpApiGroup.make("machine")
   )
   .middleware(Refusals)
   .annotateEndpoints(OpenApi.Override, guarded) {}
+
+/** A browser is let in by a code that works once, so that the token is never in a URL. */
+class SignIn extends HttpApiGroup.make("signIn")
+  .add(
+    HttpApiEndpoint.post("invite", "/api/sign-in-codes", { success: Schema.Struct({ code: Schema.String }) })
+      .annotateMerge(summary("A code that signs one browser in, within five minutes"))
+      .annotate(OpenApi.Override, guarded),
+    HttpApiEndpoint.post("redeem", "/api/sign-in", {
+      payload: Schema.Struct({ code: Schema.String }),
+      success: Schema.Struct({ pass: Schema.String }),
+    }).annotateMerge(summary("Trade a code for a pass, which stands for the token until that is rotated")),
+  )
+  .middleware(Refusals) {}
 
 /** A stored event has its seq for an id. `end` tells a mission that has closed from a connection that has. */
 const Frame = Schema.Union([
@@ -120,7 +140,7 @@ class Bus extends HttpApiGroup.make("bus")
 
 /** The daemon's HTTP API. */
 export class Api extends HttpApi.make("theseus")
-  .add(Daemon, Missions, Bus, Machine)
+  .add(Daemon, Missions, Bus, Machine, SignIn)
   .annotate(HttpApi.QueryParseOptions, { onExcessProperty: "error" })
   .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error", errors: "all" })
   .annotateMerge(

@@ -1,0 +1,45 @@
+import { useRef, useState } from "preact/hooks"
+import type { Status } from "theseus-missions"
+import type { Mission } from "theseus-missions/api"
+import { list } from "../api.js"
+import { usePolled } from "../polled.js"
+import type { Route } from "../route.js"
+import { arrange, unfinished } from "../standing.js"
+
+export interface Board {
+  /** Nothing until the first answer. */
+  readonly missions: ReadonlyArray<Mission> | undefined
+  readonly refusal: string | undefined
+  readonly isFiltered: boolean
+  /** Every repository seen since the page was opened. */
+  readonly repos: ReadonlyArray<string>
+  /** Set while there may be older missions. */
+  readonly showOlder: (() => void) | undefined
+}
+
+const pageSize = 30
+
+/** The newest missions, and every unfinished one however old it is. */
+export const useBoard = ({ search, repo, status }: Route): Board => {
+  const [limit, setLimit] = useState(pageSize)
+  const seen = useRef(new Set<string>()).current
+  const isFiltered = search + repo + status !== ""
+
+  const ask = async () => {
+    const newest = await list({ search, repo, limit, statuses: status ? [status as Status] : [] })
+    const hasOlder = newest.length === limit
+    const open = hasOlder && !status ? await list({ search, repo, limit: 500, statuses: unfinished }) : []
+    return { missions: arrange(newest, open), hasOlder, isFiltered }
+  }
+  const { value, refusal } = usePolled(ask, JSON.stringify([search, repo, status, limit]), 1000)
+
+  for (const mission of value?.missions ?? []) seen.add(mission.repo)
+  if (repo) seen.add(repo)
+  return {
+    missions: value?.missions,
+    refusal,
+    isFiltered: value?.isFiltered ?? isFiltered,
+    repos: [...seen].sort(),
+    showOlder: value?.hasOlder ? () => setLimit(2 * limit) : undefined,
+  }
+}

@@ -1,0 +1,15 @@
+import { render } from "preact"
+import { signIn } from "./api.js"
+import { App } from "./app.js"
+
+/** The code leaves the address, and so the tab's history, before it is used. */
+const redeemLink = async () => {
+  const code = /^#code=([\w-]+)$/.exec(location.hash)?.[1]
+  if (code === undefined) return
+  history.replaceState(null, "", "/#/")
+  await signIn(code)
+}
+
+addEventListener("hashchange", redeemLink)
+await redeemLink()
+render(<App />, document.body)

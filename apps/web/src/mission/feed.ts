@@ -1,0 +1,82 @@
+import { useEffect, useRef, useState } from "preact/hooks"
+import type { BusEvent } from "theseus-missions"
+import type { Outline } from "theseus-missions/api"
+import * as api from "../api.js"
+import { cell } from "../cell.js"
+import { retryMillis } from "../polled.js"
+import { extend } from "./outline.js"
+
+export interface Feed extends Outline {
+  /** By thread, what a model has written of a reply that is not yet whole. */
+  readonly writing: ReadonlyMap<string, string>
+  /** Older events give way beyond this many, so that a page left open stays quick. */
+  readonly room: number
+}
+
+const earlierPage = 500
+
+// A browser allows six connections to a host, so a tab in the background gives its stream up.
+const isVisible = cell(!document.hidden)
+document.addEventListener("visibilitychange", () => isVisible.set(!document.hidden))
+
+const receive = (feed: Feed, batch: ReadonlyArray<BusEvent>): Feed => {
+  const writing = new Map(feed.writing)
+  for (const event of batch) {
+    if (!("seq" in event)) writing.set(event.thread, (writing.get(event.thread) ?? "") + event.text)
+    else if (event.type === "mission.start") writing.clear()
+    else if (event.type.startsWith("model.")) writing.delete(event.thread)
+  }
+  const { events, ...rest } = extend(
+    feed,
+    batch.filter((event) => "seq" in event),
+  )
+  return { ...rest, writing, room: feed.room, events: events.slice(-feed.room) }
+}
+
+/** A mission's latest events, kept up to date across lost connections. `endedAt` is as the daemon last gave it. */
+export const useFeed = (id: string, endedAt: string | null | undefined): [Feed | undefined, () => Promise<void>] => {
+  const [feed, setFeed] = useState<Feed>()
+  const seen = useRef<number>(undefined)
+  const last = feed?.events.at(-1)
+  const isWhole = last !== undefined && typeof endedAt === "string" && last.at >= endedAt
+  const isFollowing = (isVisible.use() || !feed) && !isWhole && endedAt !== undefined
+
+  useEffect(() => {
+    if (!isFollowing) return
+    const stop = new AbortController()
+    const follow = async () => {
+      if (seen.current === undefined) {
+        const outline = await api.outline(id)
+        stop.signal.throwIfAborted()
+        seen.current = outline.events.at(-1)?.seq ?? 0
+        setFeed({ ...outline, writing: new Map(), room: 2 * earlierPage })
+        if (outline.events.at(-1)?.type === "mission.close") return
+      }
+      for await (const batch of api.events(id, seen.current, stop.signal)) {
+        seen.current = batch.findLast((event) => "seq" in event)?.seq ?? seen.current
+        setFeed((feed) => feed && receive(feed, batch))
+      }
+    }
+    const keepFollowing = async () => {
+      while (!stop.signal.aborted) {
+        // The banner tells of a lost connection.
+        await follow().catch(() => {})
+        await new Promise((resolve) => setTimeout(resolve, retryMillis))
+      }
+    }
+    void keepFollowing()
+    return () => stop.abort()
+  }, [id, isFollowing])
+
+  const showEarlier = async () => {
+    const first = feed?.events[0]?.seq ?? 1
+    const after = Math.max(0, first - 1 - earlierPage)
+    const { events } = await api.log(id, after, first - 1 - after)
+    setFeed((feed) =>
+      feed?.events[0]?.seq === first
+        ? { ...feed, events: [...events, ...feed.events], room: feed.room + earlierPage }
+        : feed,
+    )
+  }
+  return [feed, showEarlier]
+}

@@ -1,0 +1,40 @@
+import type { CapsuleEvent, CoreEvent, Usage } from "theseus-missions"
+import type { Outline } from "theseus-missions/api"
+
+// The daemon folds a mission's past with this, and the page carries on from there as events arrive.
+
+const mostPoints = 120
+
+const plus = (total: Usage | undefined, more: Usage): Usage =>
+  total === undefined
+    ? more
+    : {
+        steps: total.steps + more.steps,
+        inputTokens: total.inputTokens + more.inputTokens,
+        outputTokens: total.outputTokens + more.outputTokens,
+        cachedTokens: total.cachedTokens + more.cachedTokens,
+        costUsd: total.costUsd === null || more.costUsd === null ? null : total.costUsd + more.costUsd,
+      }
+
+/** Totals lose nothing but detail by being thinned, so long as the last one stays. */
+const thin = (totals: ReadonlyArray<Usage>): ReadonlyArray<Usage> => {
+  const stride = Math.ceil(totals.length / mostPoints)
+  return totals.filter((_, index) => (totals.length - 1 - index) % stride === 0)
+}
+
+export const extend = (outline: Outline, events: ReadonlyArray<CapsuleEvent>): Outline => {
+  let { budget } = outline
+  let spending = [...outline.spending]
+  for (const { type, data } of events as ReadonlyArray<CoreEvent>) {
+    if (type === "mission.open") budget = data.budget
+    if (type === "mission.command" && data.command.type === "continue") spending = []
+    if (type === "model.reply") spending.push(plus(spending.at(-1), { ...data.usage, steps: 1 }))
+    if (type === "model.usage") spending.push(plus(spending.at(-1), data))
+  }
+  return { budget, spending, events: [...outline.events, ...events] }
+}
+
+export const outlineOf = (events: ReadonlyArray<CapsuleEvent>, last: number): Outline => {
+  const { budget, spending } = extend({ budget: null, spending: [], events: [] }, events)
+  return { budget, spending: thin(spending), events: events.slice(-last) }
+}

@@ -1,0 +1,53 @@
+import type { CapsuleEvent, CoreEvent, EventData } from "theseus-missions"
+
+export interface Step {
+  readonly event: CapsuleEvent
+  /** For a tool call, once it has one. */
+  result?: EventData["tool.result"]
+  /** The delegates that this call opened, or the judge that began with this event. */
+  readonly threads: Array<Thread>
+}
+
+export interface Thread {
+  readonly name: string
+  readonly steps: Array<Step>
+}
+
+/** The log as a tree: each result with its call, and each thread under the call that opened it. */
+export const weave = (events: ReadonlyArray<CapsuleEvent>): Thread => {
+  const main: Thread = { name: "main", steps: [] }
+  const threads = new Map([["main", main]])
+  const calls = new Map<string, Step>()
+
+  const open = (name: string, under: Step) => {
+    const thread: Thread = { name, steps: [] }
+    threads.set(name, thread)
+    under.threads.push(thread)
+    return thread
+  }
+  // No call opens a judge, and a delegate's call may be earlier than the events at hand.
+  const adopt = (event: CapsuleEvent) => {
+    const step: Step = { event: { ...event, type: "thread.start" }, threads: [] }
+    main.steps.push(step)
+    return open(event.thread, step)
+  }
+
+  for (const event of events as ReadonlyArray<CoreEvent>) {
+    const thread = threads.get(event.thread) ?? adopt(event)
+    const key = (id: string) => `${event.thread}\n${id}`
+    if (event.type === "dispatch.open") {
+      const call = calls.get(key(event.data.callId))
+      if (call && !threads.has(event.data.thread)) open(event.data.thread, call)
+    } else if (event.type === "tool.result") {
+      const call = calls.get(key(event.data.id))
+      if (call) call.result = event.data
+      else thread.steps.push({ event, threads: [] })
+    } else if (event.type !== "tool.call" || !calls.has(key(event.data.id))) {
+      // A call that a resume enters again is still one step.
+      const step: Step = { event, threads: [] }
+      thread.steps.push(step)
+      if (event.type === "tool.call") calls.set(key(event.data.id), step)
+    }
+  }
+  return main
+}

@@ -1,0 +1,192 @@
+import type { ComponentChildren, JSX } from "preact"
+import { useMemo } from "preact/hooks"
+import type { CoreEvent, ToolCall } from "theseus-missions"
+import type { ProofEvents } from "theseus-missions/harness"
+import { clock, counted } from "../../../cli/src/figures.js"
+import { useAttempt } from "../attempt.js"
+import { Fold, Output, Problem, Prose } from "../parts.js"
+import type { Tone } from "../standing.js"
+import { firstLine } from "../wording.js"
+import type { Feed } from "./feed.js"
+import { type Step, type Thread, weave } from "./threads.js"
+
+const stages: Record<ProofEvents["proof.command"]["stage"], string> = {
+  base: "on the base",
+  work: "in the agent's clone",
+  delivered: "on the work",
+  "put-back": "with the base's tests put back",
+  confirm: "on the base again",
+  "new-tests": "with the new tests on the base",
+  merged: "on the merged tree",
+}
+
+const commands = {
+  steer: "You steered",
+  answer: "You answered",
+  continue: "You asked for more",
+  approve: "You approved",
+  deny: "You denied",
+  pause: "You paused",
+  resume: "You resumed",
+  cancel: "You cancelled",
+}
+
+const endings = { done: "good", failed: "bad", unverified: "attention", cancelled: "quiet" } as const
+
+interface Entry {
+  readonly label?: string
+  readonly tone?: Tone
+  readonly text?: string | undefined
+  readonly code?: string
+  /** Shown when the entry is unfolded. */
+  readonly more?: ReadonlyArray<string>
+}
+
+const describeCall = ({ name, input }: ToolCall, result: Step["result"], isLive: boolean): Entry => {
+  const fields = Object.entries(input ?? {})
+  const texts = new Map(fields.map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]))
+  const [first = ""] = ["command", "pattern", "path", "task", ...texts.keys()].flatMap((key) => texts.get(key) ?? [])
+  const whole = [...texts].map(([key, text]) => `${key}:${text.includes("\n") ? "\n" : " "}${text}`).join("\n")
+  return {
+    label: name,
+    code: firstLine(first).slice(0, 200),
+    tone: result?.isError ? "bad" : !result && isLive ? "active" : "quiet",
+    more: [whole, result?.text ?? ""],
+  }
+}
+
+/** Nothing for an event that is only bookkeeping, or of a type that this page does not know. */
+const describe = ({ event: stored, result }: Step, isLive: boolean): Entry | undefined => {
+  if (stored.type === "proof.note") return { label: "Note", text: (stored.data as ProofEvents["proof.note"]).text }
+  if (stored.type === "context.trim") return { label: "Old output was masked, to fit the model's window" }
+  if (stored.type === "proof.command") {
+    const { stage, command } = stored.data as ProofEvents["proof.command"]
+    return { label: `Theseus runs, ${stages[stage]}`, code: command }
+  }
+  const { type, data, thread } = stored as CoreEvent
+  switch (type) {
+    case "mission.open":
+      return { label: "Dispatched" }
+    case "message.user":
+      return data.steer === undefined
+        ? { label: thread === "main" ? "Theseus briefs the agent" : "Brief", more: [data.text] }
+        : undefined
+    case "model.reply":
+      return data.text.trim() === "" ? undefined : { text: data.text.trim() }
+    case "model.retry":
+      return { label: `Retrying in ${clock(data.delayMillis)}`, tone: "attention", text: data.message }
+    case "tool.call":
+      return describeCall(data, result, isLive)
+    case "tool.result":
+      return { label: `${data.name} returned`, tone: data.isError ? "bad" : "quiet", more: [data.text] }
+    case "criterion.result": {
+      const label = `${{ pass: "Passes", fail: "Fails", flaky: "Is flaky" }[data.outcome]} ${data.phase} the work`
+      return { label, tone: data.outcome === "pass" ? "good" : "bad", code: data.name, more: [data.detail] }
+    }
+    case "mission.wait":
+      return { label: `Waits: ${data.kind}`, tone: "attention", text: data.message }
+    case "mission.sleep":
+      return { label: `The machine slept for ${clock(data.millis)}` }
+    case "mission.command":
+      return {
+        label: commands[data.command.type],
+        tone: "active",
+        text: "text" in data.command ? data.command.text : "",
+      }
+    case "mission.verdict":
+      return data.retry === undefined
+        ? undefined
+        : { label: "Not done, so the agent goes on", tone: "attention", text: data.reason?.message }
+    case "mission.close":
+      return { label: `Ended: ${data.status}`, tone: endings[data.status] }
+    default:
+      return undefined
+  }
+}
+
+interface Live {
+  readonly isLive: boolean
+  readonly writing: Feed["writing"]
+}
+
+const Item = ({ entry, at, children }: { entry: Entry; at: string; children: ComponentChildren }) => {
+  const { label, tone = "quiet", text, code } = entry
+  const more = entry.more?.filter((block) => block.trim() !== "") ?? []
+  const head = (
+    <>
+      <span class="label">{label}</span>
+      {code && <code>{code}</code>}
+      <time dateTime={at}>{new Date(at).toTimeString().slice(0, 8)}</time>
+    </>
+  )
+  return (
+    <li class={label ? tone : "said"}>
+      {more.length > 0 ? (
+        <Fold summary={head}>
+          {more.map((block) => (
+            <Output text={block} />
+          ))}
+        </Fold>
+      ) : (
+        label && <div class="head">{head}</div>
+      )}
+      {text && <Prose text={text} />}
+      {children}
+    </li>
+  )
+}
+
+const Steps = ({ thread, ...live }: { thread: Thread } & Live): JSX.Element => (
+  <ol class="timeline">
+    {thread.steps.map((step) => {
+      const entry = describe(step, live.isLive)
+      const nested = step.threads.map((inner) => <Nested key={inner.name} thread={inner} {...live} />)
+      if (!entry) return nested.length > 0 && <li key={`thread ${step.event.seq}`}>{nested}</li>
+      return (
+        <Item key={step.event.seq} entry={entry} at={step.event.at}>
+          {nested}
+        </Item>
+      )
+    })}
+    {live.isLive && live.writing.has(thread.name) && (
+      <li class="said writing">
+        <Prose text={live.writing.get(thread.name) ?? ""} />
+      </li>
+    )}
+  </ol>
+)
+
+const Nested = ({ thread, ...live }: { thread: Thread } & Live) => {
+  const replies = thread.steps.filter(({ event }) => event.type === "model.reply").length
+  const who = thread.name.startsWith("judge") ? "Judge" : "Delegate"
+  return (
+    <Fold class="thread" startsOpen summary={`${who} · ${counted(replies, "step")}`}>
+      <Steps thread={thread} {...live} />
+    </Fold>
+  )
+}
+
+interface Props {
+  readonly feed: Feed
+  readonly isLive: boolean
+  readonly showEarlier: () => Promise<void>
+}
+
+export const Timeline = ({ feed: { events, writing }, isLive, showEarlier }: Props): JSX.Element => {
+  const main = useMemo(() => weave(events), [events])
+  const { problem, run } = useAttempt()
+  const earlier = (events[0]?.seq ?? 1) - 1
+  return (
+    <div class="card steps">
+      <div>
+        {earlier > 0 && (
+          <button type="button" class="button more" onClick={() => run(showEarlier)}>
+            Show earlier steps ({counted(earlier, "event")})
+          </button>
+        )}
+        <Problem text={problem} />
+        <Steps thread={main} isLive={isLive} writing={writing} />
+      </div>
+    </div>
+  )
+}
