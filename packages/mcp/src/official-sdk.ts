@@ -1,6 +1,7 @@
 import type * as Sdk from "@modelcontextprotocol/server"
 import { Effect, Layer } from "effect"
 import { bridge } from "./bridge.js"
+import { connect } from "./client.js"
 import { type Endpoint, McpSdk, type McpUnknown } from "./sdk.js"
 
 const load = Effect.promise(() => import("@modelcontextprotocol/server"))
@@ -20,6 +21,7 @@ export const officialSdk: Layer.Layer<McpSdk> = Layer.succeed(McpSdk, {
     )
   }),
   bridge,
+  connect,
 })
 
 /** The SDK wants a new server for each request. Its low-level one leaves decoding to the Tool, and so compiles nothing. */

@@ -8,6 +8,8 @@ export interface McpSdk {
   stdio(endpoint: Endpoint): Effect.Effect<void>
   /** Passes each message on stdin to a Streamable HTTP server, by no proxy, and its replies to stdout, until stdin closes. */
   bridge(locate: Effect.Effect<HttpTarget, { readonly message: string }>): Effect.Effect<void>
+  /** Starts or reaches a server, until the scope closes. */
+  connect(target: Target): Effect.Effect<Connection, McpUnavailable, Scope.Scope>
 }
 
 export const McpSdk: Context.Service<McpSdk, McpSdk> = Context.Service("theseus/McpSdk")
@@ -15,6 +17,21 @@ export const McpSdk: Context.Service<McpSdk, McpSdk> = Context.Service("theseus/
 export interface HttpTarget {
   readonly url: string
   readonly headers?: Readonly<Record<string, string>>
+}
+
+export interface StdioTarget {
+  readonly command: string
+  readonly args?: ReadonlyArray<string>
+  /** On top of HOME, PATH and the like. No other variable of this process is passed on. */
+  readonly env?: Readonly<Record<string, string>>
+  readonly cwd?: string
+}
+
+export type Target = HttpTarget | StdioTarget
+
+export interface Connection {
+  readonly listTools: Effect.Effect<ReadonlyArray<ToolListing>, McpUnavailable>
+  callTool(name: string, input: Record<string, unknown>): Effect.Effect<ToolResult, McpUnavailable>
 }
 
 /** A server in the protocol's own terms, with its services provided. */
@@ -62,6 +79,11 @@ export interface Resources<R, E = { readonly message: string }> {
   readonly list: Effect.Effect<ReadonlyArray<{ readonly uri: string; readonly name: string }>, E, R>
   read(uri: string): Effect.Effect<string, E, R>
 }
+
+/** A server cannot be reached, has died, or does not answer. */
+export class McpUnavailable extends Schema.TaggedError<McpUnavailable>()("McpUnavailable", {
+  message: Schema.String,
+}) {}
 
 /** The request names a tool or a resource that is not there. */
 export class McpUnknown extends Schema.TaggedError<McpUnknown>()("McpUnknown", { message: Schema.String }) {}

@@ -1,0 +1,67 @@
+import type { Client } from "@modelcontextprotocol/client"
+import { Effect, Predicate, type Scope } from "effect"
+import { type Connection, McpUnavailable, type Target, type ToolListing, type ToolResult } from "./sdk.js"
+
+/** Whoever calls has a limit of their own. The SDK's would be a minute. */
+const unlimited = 2 ** 31 - 1
+
+export const connect = Effect.fnUntraced(function* (
+  target: Target,
+): Effect.fn.Return<Connection, McpUnavailable, Scope.Scope> {
+  const { Client, ProtocolError } = yield* Effect.promise(() => import("@modelcontextprotocol/client"))
+  let said = ""
+  const transport = yield* transportTo(target, (text) => {
+    said = (said + text).slice(-500)
+  })
+  const unavailable = (cause: unknown) => {
+    const why = Predicate.hasProperty(cause, "message") ? cause.message : cause
+    return new McpUnavailable({ message: `${why}${said && `. Its last output: ${said.trim()}`}` })
+  }
+  // On stdio, finding out whether a server speaks the newer revision would start it twice.
+  const mode = "url" in target ? "auto" : "legacy"
+  const client = new Client({ name: "theseus", version: "1" }, { versionNegotiation: { mode } })
+  const ask = <A>(request: (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<A>) =>
+    Effect.tryPromise({ try: (signal) => request(client, { signal, timeout: unlimited }), catch: unavailable })
+
+  yield* Effect.addFinalizer(() => Effect.ignore(Effect.tryPromise(() => transport.close())))
+  yield* ask((client, options) => client.connect(transport, options))
+  return {
+    listTools: ask(async (client, options) => (await client.listTools({}, options)).tools as Array<ToolListing>),
+    callTool: (name, input) =>
+      ask((client, options) =>
+        client.callTool({ name, arguments: input }, options).then(
+          ({ content, structuredContent, isError = false }): ToolResult => ({
+            content: content.map((block) => ({ type: "text", text: textOf(block) })),
+            structuredContent,
+            isError,
+          }),
+          // A server that refuses a call is alive and well.
+          (error): ToolResult => {
+            if (!(error instanceof ProtocolError)) throw error
+            return { content: [{ type: "text", text: error.message }], isError: true }
+          },
+        ),
+      ),
+  }
+})
+
+const textOf = (block: Awaited<ReturnType<Client["callTool"]>>["content"][number]): string => {
+  if (block.type === "text") return block.text
+  if (block.type === "resource_link") return block.uri
+  return block.type === "resource" && "text" in block.resource ? block.resource.text : `[${block.type} left out]`
+}
+
+const transportTo = (target: Target, onStderr: (text: string) => void) =>
+  Effect.promise(async () => {
+    if ("url" in target) {
+      const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/client")
+      const url = new URL(target.url)
+      // Bun would send even a request for loopback through HTTP_PROXY.
+      const direct = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname) && { proxy: false }
+      return new StreamableHTTPClientTransport(url, { requestInit: { headers: { ...target.headers }, ...direct } })
+    }
+    const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio")
+    const transport = new StdioClientTransport({ ...target, args: [...(target.args ?? [])], stderr: "pipe" })
+    transport.stderr?.on("data", (chunk) => onStderr(String(chunk)))
+    return transport
+  })
