@@ -23,6 +23,7 @@ const describeCall = ({ name, input }: ToolCall): string => {
     fields.name ??
     fields.query ??
     fields.question ??
+    fields.task ??
     fields.reason ??
     ""
   return oneLine(`${name} ${Predicate.isString(subject) ? subject : JSON.stringify(subject)}`, 100)
@@ -33,8 +34,8 @@ export const activityOf = (draft: EventDraft): string | undefined => {
   const event = known(draft as CapsuleEvent)
   if (event.type === "tool.call") return describeCall(event.data)
   if (event.type === "tool.result" || event.type === "message.user")
-    return event.thread === "main" ? "thinking" : "judging"
-  if (event.type === "dispatch.answer") return "checking"
+    return event.thread.startsWith("judge") ? "judging" : "thinking"
+  if (event.type === "dispatch.answer" && !event.thread.includes("/")) return "checking"
   if (draft.type !== "proof.command") return undefined
   const { stage, command } = draft.data as ProofEvents["proof.command"]
   return `${oneLine(command, 80)} ${stages[stage]}`
@@ -44,7 +45,8 @@ export const activityOf = (draft: EventDraft): string | undefined => {
 export const describeEvent = (draft: EventDraft, paint: Paint): string | undefined => {
   const event = known(draft as CapsuleEvent)
   const row = (label: string, text: string) => `  ${paint("dim", label.padEnd(7))} ${text}`
-  const who = event.thread === "main" ? "agent" : oneLine(event.thread.replace(/-.*/, ""), 7)
+  const depth = event.thread.split("/").length - 1
+  const who = depth > 0 ? `${" ".repeat(depth)}crew` : event.thread === "main" ? "agent" : "judge"
 
   if (draft.type === "proof.note")
     return row("note", paint("yellow", plain((draft.data as ProofEvents["proof.note"]).text)))

@@ -52,6 +52,11 @@ const nextCommands = (
     `the ${mission.pooled ? "pool" : "daemon"} runs it; this returns when it ends or needs you`,
   ] as const
   const thenResume = tended ? wait : ([`resume ${id}`, "then go on"] as const)
+  if (reason?.kind === "host")
+    return [
+      [`diff ${id}`, "see the host's work so far"],
+      [`cancel ${id}`, "end it, and keep that work"],
+    ]
   if (reason?.kind === "question") return [[`answer ${id} "TEXT" --subject ${subject}`, "answer it"], thenResume]
   if (reason?.kind === "approval")
     return [

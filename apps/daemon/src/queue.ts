@@ -15,7 +15,7 @@ import { inheritedVariables, makeScheduler } from "./scheduler.js"
 
 type Answer<A> = Effect.Effect<A, MissionsError>
 
-interface Submission extends Pick<CreateOptions, "caller"> {
+interface Submission extends Omit<CreateOptions, "id"> {
   /** One key, for one repository, makes one mission. */
   readonly key?: string | undefined
 }
@@ -27,6 +27,8 @@ export class MissionQueue extends Context.Service<
     submit(request: MissionRequest, options?: Submission): Answer<MissionView>
     /** A command that lets a mission go on also makes it the daemon's. */
     send(id: string, command: Command): Answer<MissionView>
+    /** Has a hosted mission's work checked. */
+    handIn(id: string, summary: string): Answer<MissionView>
     /** The mission when it ends or needs a person, or as it stands after `seconds`. */
     wait(id: string, seconds: number): Answer<MissionView>
     /** 20 by default. `next` is the `before` of the following page. */
@@ -53,8 +55,8 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<
     return queued ? { ...mission, status: "queued" as const, reason: null, resumesAt: null } : mission
   })
 
-  const create = (id: string, request: MissionRequest, { caller }: Submission) =>
-    Effect.andThen(scheduler.reserve(id), missions.create(request, { id, caller })).pipe(
+  const create = (id: string, request: MissionRequest, { caller, hosted }: Submission) =>
+    Effect.andThen(scheduler.reserve(id), missions.create(request, { id, caller, hosted })).pipe(
       Effect.scoped,
       Effect.mapError(withAdvice),
     )
@@ -74,7 +76,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<
   return {
     submit: Effect.fnUntraced(function* (request: MissionRequest, options: Submission = {}) {
       if (options.key === undefined) return yield* create(newMissionId(), request, options)
-      const keyed = JSON.stringify([yield* canonical(request.repo ?? ""), options.key])
+      const keyed = JSON.stringify([yield* canonical(request.repo ?? ""), options.key, options.hosted ?? false])
       const id = createHash("sha256").update(keyed).digest("hex").slice(0, 12)
       return yield* (yield* RcMap.get(byId, id)).withPermit(createOnce(id, request, options))
     }, Effect.scoped),
@@ -85,6 +87,8 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<
       if (goesOn) yield* scheduler.adopt(mission.id)
       return yield* present(mission)
     }),
+
+    handIn: (id, summary) => Effect.tap(missions.submit(id, summary), ({ id }) => scheduler.adopt(id)),
 
     wait: (id, seconds) => {
       const now = Effect.flatMap(missions.show(id), present)

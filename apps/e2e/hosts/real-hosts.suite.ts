@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { cpSync, readFileSync } from "node:fs"
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { scratch } from "../../../test/scratch.js"
 import { packagePlugins } from "../../release/package-plugins.js"
@@ -16,6 +16,22 @@ for (const path of [".claude-plugin", ".agents", "apps/plugin"])
   cpSync(join(checkout, path), join(copied, path), { recursive: true })
 
 describe.each(Object.keys(hosts))("the real %s", (name) => {
+  test("opens a mission, and has its own work proven with no model of Theseus's", async () => {
+    await using s = newcomer()
+    rmSync(join(s.home, "keys.env"))
+    using host = hosts[name](s, (seen, turn) => {
+      const [id, workspace] = ["id", "workspace"].map(
+        (key) => new RegExp(`\\\\"${key}\\\\":\\\\"([^\\\\]+)`).exec(seen)?.[1],
+      )
+      if (turn === 0) return { tool: "open", input: { goal: "Fix it", repo: s.repo, check: ["grep -q fixed a.txt"] } }
+      if (turn > 1) return { text: seen.includes('\\"status\\":\\"done\\"') ? "Proven." : seen.slice(-1500) }
+      writeFileSync(join(workspace, "a.txt"), "fixed\n")
+      return { tool: "submit", input: { id } }
+    })
+    await s.run("setup", "--host", name, "--yes")
+    expect(await host.ask("Fix it")).toContain("Proven.")
+  })
+
   test("dispatches a mission and reads done after setup, and has its configuration back after uninstall", async () => {
     await using s = newcomer()
     using host = hosts[name](s, async (seen, turn) => {

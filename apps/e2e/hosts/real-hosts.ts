@@ -4,18 +4,19 @@ import { openaiDialect } from "../../../packages/models/test/openai-dialect.js"
 import { writeFiles } from "../../../test/scratch.js"
 
 /** Only ever the hosts that this project installed. */
-const installed = (name) => join(import.meta.dir, "../node_modules/.bin", name)
+export const installed = (name) => join(import.meta.dir, "../node_modules/.bin", name)
 
-/** The host's own model. `decide` is given the request's text, and returns a call to a Theseus tool or an answer. */
+/** The host's own model. `decide` is given the request's text, and returns a call to a Theseus tool, an answer or a `response`. */
 const hostModel = (dialect, asCall, decide) => {
   const requests = []
   const fetch = async (request) => {
     if (new URL(request.url).pathname !== dialect.path) return Response.json({}, { status: 404 })
     const body = await request.json()
     // A request with no tools is a side call, such as for a title.
-    const { text, tool, input } = body.tools?.length
+    const { text, tool, input, response } = body.tools?.length
       ? await decide(JSON.stringify(body.messages ?? body.input), requests.push(body) - 1)
       : { text: "." }
+    if (response) return response
     const calls = tool ? [{ id: `call_${requests.length}`, name: tool, arguments: JSON.stringify(input) }] : []
     const { content, ending } = dialect.events(
       { text, calls, usage: { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 } },
@@ -64,6 +65,8 @@ export const hosts = {
     return {
       model,
       run,
+      env,
+      program: "claude",
       config: ".claude.json",
       ask: (prompt) => run("-p", prompt, "--allowedTools", "mcp__theseus"),
       install: async (marketplace) => {
@@ -98,10 +101,13 @@ enabled = false
 enabled = false
 `
     writeFiles(s.env.HOME, { ".codex/config.toml": config })
-    const run = runner("codex", { HOME: s.env.HOME, PATH: s.env.PATH, SCRIPTED_KEY: "made-up-host-key" }, s.repo)
+    const env = { HOME: s.env.HOME, PATH: s.env.PATH, SCRIPTED_KEY: "made-up-host-key" }
+    const run = runner("codex", env, s.repo)
     return {
       model,
       run,
+      env,
+      program: "codex",
       config: ".codex/config.toml",
       ask: (prompt) => run("exec", prompt),
       install: async (marketplace) => {

@@ -49,6 +49,7 @@ export class Mission extends Schema.Opaque<Mission>()(
     sandbox: Schema.String,
     model: Schema.String,
     pooled: Schema.Boolean,
+    workspace: TextOrNull,
     usage: Schema.Struct({
       steps: Schema.Int,
       inputTokens: Schema.Finite,
@@ -83,7 +84,14 @@ export class MissionRequest extends Schema.Opaque<MissionRequest>()(
     copy: list,
     sandbox: Schema.optionalKey(Schema.Literals(["required", "off"])),
     network: Schema.optionalKey(Schema.Boolean),
-    "ask-before": Schema.optionalKey(Schema.Array(Schema.Literals(["fs.read", "fs.write", "shell.exec"]))),
+    "ask-before": Schema.optionalKey(
+      Schema.Array(
+        Schema.Union([
+          Schema.Literals(["fs.read", "fs.write", "shell.exec"]),
+          Schema.TemplateLiteral(["mcp.", Schema.String]),
+        ]),
+      ),
+    ),
     attempts: count,
     "max-steps": count,
     "max-tokens": count,

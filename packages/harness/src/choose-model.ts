@@ -2,6 +2,7 @@ import { join } from "node:path"
 import { ConfigProvider, Context, Effect, FileSystem, Layer, type Scope } from "effect"
 import { LLMProvider } from "theseus-missions"
 import { defaultModelRef, modelFromRef } from "theseus-missions/models"
+import { hostProvider, installedHosts } from "./crew/hosts/index.js"
 import { Machine, refuse, type Steps } from "./machine.js"
 
 /** Builds the provider for a reference, or for the first key that is set. It calls no model. */
@@ -15,10 +16,15 @@ export const chooseModel = Effect.fnUntraced(function* (
     ConfigProvider.orElse(fromEnv, yield* keysFile()),
   )
   const ref = asked ?? (yield* variables(defaultModelRef))
+  const host = !injected && ref !== undefined && (yield* hostProvider(ref))
+  if (host) return host
   const layer = injected ?? (ref === undefined ? undefined : modelFromRef(ref))
   if (!layer) {
     const remedy = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model, such as --model ollama/qwen3."
-    return yield* refuse("no-model", `No model is configured. ${remedy}`)
+    const logins = installedHosts((yield* Machine).env).map(
+      ({ name, title }) => ` ${title} is installed: with --model ${name} it does the work, under its own login.`,
+    )
+    return yield* refuse("no-model", `No model is configured.${logins.join("")} ${remedy}`)
   }
   return yield* variables(Layer.build(layer)).pipe(
     Effect.map(Context.get(LLMProvider)),

@@ -14,6 +14,7 @@ import {
 import { findMission } from "./archive.js"
 import { chooseModel } from "./choose-model.js"
 import { databaseUrl } from "./choose-store.js"
+import { noWorkerModel } from "./crew/hosted.js"
 import { refuse, type Steps, type System, type SystemError } from "./machine.js"
 import { isOver, type MissionView, type StoredMission, viewOf } from "./mission-view.js"
 import { tellUser } from "./on-finish.js"
@@ -37,15 +38,15 @@ type Model = Layer.Layer<LLMProvider, unknown> | undefined
 export const runStored = Effect.fnUntraced(function* (prefix: string, model: Model): Controlling {
   const mission = yield* findMission(prefix)
   if (isOver(mission)) return viewOf(mission)
-  return yield* takeUp(
-    mission,
-    mission.status === "cancelled" ? noModel : yield* chooseModel(mission.spec.model, model),
-  )
+  return yield* takeUp(mission, mission.status === "cancelled" ? noModel : yield* modelOf(mission, model), model)
 })
+
+const modelOf = ({ spec }: StoredMission, model: Model) =>
+  spec.model === noWorkerModel ? Effect.succeed(noModel) : chooseModel(spec.model, model)
 
 export const haltStored = Effect.fnUntraced(function* (prefix: string, halt: Halt): Controlling {
   const stop = () => Effect.fail(halt)
-  return yield* takeUp(yield* findMission(prefix), noModel, (mission) => ({
+  return yield* takeUp(yield* findMission(prefix), noModel, undefined, (mission) => ({
     ...mission,
     open: stop,
     verify: stop,
@@ -69,13 +70,14 @@ const isElsewhere = Effect.fnUntraced(function* (id: string, spec: Spec) {
 const takeUp = Effect.fnUntraced(function* (
   { id, spec, subject }: StoredMission,
   provider: LLMProvider,
+  model?: Model,
   alter: (mission: RepositoryMission) => RepositoryMission = identity,
 ): Controlling {
   const stay = yield* travels(spec) ? beginStay(id, spec, provider !== noModel) : atHome(id, spec)
   // `runMission` also returns for a mission that another process has just finished, and that one tells the user.
   let started = false
-  yield* Effect.flatMap(repositoryMission, (built) => {
-    const mission = stay.travelling(withAfterWrite(built, stay.afterWrite))
+  yield* Effect.flatMap(repositoryMission({ model, afterWrite: stay.afterWrite }), (built) => {
+    const mission = stay.travelling(built)
     const start = () => {
       started = true
       return mission.start()
@@ -92,18 +94,9 @@ const takeUp = Effect.fnUntraced(function* (
     }),
   )
   const mission = viewOf(yield* findMission(id))
-  const isNews = mission.subject === null || mission.subject !== subject
+  const isNews = mission.reason?.kind !== "host" && (mission.subject === null || mission.subject !== subject)
   if (started && isNews) yield* tellUser(mission)
   return mission
-})
-
-const withAfterWrite = (mission: RepositoryMission, afterWrite: Stay["afterWrite"]): RepositoryMission => ({
-  ...mission,
-  dispatch: {
-    ...mission.dispatch,
-    act: (call, invoke, tool) =>
-      Effect.tap(mission.dispatch.act(call, invoke, tool), tool.meta.mutation === "write" ? afterWrite : Effect.void),
-  },
 })
 
 /** Closing a mission asks no model, so it must not need a key. */
@@ -117,7 +110,7 @@ export const sendCommand = Effect.fnUntraced(function* (prefix: string, command:
   const mission = yield* findMission(prefix)
   if (command.type === "continue" && isOver(mission) && !travels(mission.spec)) {
     yield* ensureReopenable(mission)
-    yield* chooseModel(mission.spec.model, model)
+    yield* modelOf(mission, model)
   }
   yield* (yield* RuntimeBus).send(mission.id, command)
   if (command.type !== "cancel") return viewOf(yield* findMission(mission.id))

@@ -10,8 +10,11 @@ import {
 } from "theseus-missions"
 import { findMission } from "./archive.js"
 import { chooseModel } from "./choose-model.js"
+import { noWorkerModel } from "./crew/hosted.js"
+import { gatherOffers } from "./crew/servers.js"
 import { Machine, refuse, type Steps, type System, type SystemError } from "./machine.js"
 import { type MissionView, viewOf } from "./mission-view.js"
+import type { CreateOptions } from "./missions.js"
 import type { Caller } from "./narrow.js"
 import { encodeOptions, type MissionRequest } from "./options.js"
 import { gatherRequest, makePlan, userDefaults } from "./plan.js"
@@ -20,6 +23,7 @@ import type { Plan } from "./spec.js"
 import { packBase, planToTravel } from "./travel/depart.js"
 import { takeBase } from "./workspace/base.js"
 import { removeTree } from "./workspace/process.js"
+import { workAt } from "./workspace/work.js"
 import { missionFolder, vaultPath } from "./workspace/workspace.js"
 
 const gatherWithGoal = (asked: MissionRequest, caller?: Caller) =>
@@ -44,22 +48,35 @@ export const defaultModel = Effect.fnUntraced(function* (
 /** All that can be wrong with a request is found here, which creates nothing. */
 export const planMission = Effect.fnUntraced(function* (
   asked: MissionRequest,
-  caller: Caller | undefined,
+  { caller, hosted, pool }: CreateOptions,
   injected: Layer.Layer<LLMProvider, unknown> | undefined,
-  pool = false,
 ): Steps<Plan, Scope.Scope> {
   const request = yield* gatherWithGoal(asked, caller)
-  // For the pool, it is the workers that need the key and the sandbox.
-  const { model, priced } = yield* Effect.catchIf(
-    chooseModel(request.model, injected),
-    ({ message }) => pool && request.model !== undefined && /_(KEY|URL)\b/.test(message),
-    () => Effect.succeed({ model: request.model ?? "", priced: false }),
-  )
-  if (request["max-cost"] !== undefined && !priced)
+  const affordable = Effect.fnUntraced(function* (ref: string | undefined) {
+    // For the pool, it is the workers that need the key and the sandbox.
+    const { model, priced } = yield* Effect.catchIf(
+      chooseModel(ref, injected),
+      ({ message }) => pool && !hosted && ref !== undefined && /_(KEY|URL)\b|not on PATH/.test(message),
+      () => Effect.succeed({ model: ref ?? "", priced: false }),
+    )
+    if (request["max-cost"] === undefined || priced) return model
     return yield* refuse("usage", `The price of ${model} is unknown, so --max-cost cannot hold. Use --max-tokens.`)
-  if (!pool) return yield* makePlan(request, model)
-  const plan = yield* makePlan({ ...request, sandbox: "off" }, model)
-  return yield* planToTravel(request.sandbox === "off" ? plan : { ...plan, sandbox: "bubblewrap" })
+  })
+  if (hosted) {
+    if (request.holdout?.length)
+      return yield* refuse("usage", "Whoever works outside the sandbox could read a holdout. Use `dispatch` instead.")
+    const model = request.judge?.length ? yield* affordable(request.model) : noWorkerModel
+    return { ...(yield* makePlan(request, model)), hosted }
+  }
+
+  const plan = yield* makePlan(pool ? { ...request, sandbox: "off" } : request, yield* affordable(request.model))
+  for (const { name, model } of plan.roles) {
+    if (model === null) continue
+    yield* Effect.mapError(affordable(model), ({ message }) => refuse("config", `The role ${name}'s model: ${message}`))
+  }
+  const offers = yield* gatherOffers(request)
+  if (!pool) return { ...plan, offers }
+  return yield* planToTravel({ ...plan, offers, sandbox: request.sandbox === "off" ? "off" : "bubblewrap" })
 })
 
 /** Takes the base, and leaves the mission `queued`. */
@@ -80,11 +97,12 @@ const queueHere = Effect.fnUntraced(function* (plan: Plan, id: string) {
   // A process that was killed while it created this id may have left half a base.
   yield* removeTree(directory)
 
+  const workspace = plan.hosted ? join(workAt(directory).path, plan.folder) : null
   // Once the mission is opened the folder is its own, even if the caller has gone.
   const unopened = Effect.map(readMission(id), (mission) => mission === undefined)
   yield* takeBase(plan.root, vaultPath(directory)).pipe(
     Effect.flatMap((base) =>
-      Effect.uninterruptible(queueMission(termsOf({ ...plan, ...base, kind: "repository" }), id)),
+      Effect.uninterruptible(queueMission(termsOf({ ...plan, ...base, kind: "repository", workspace }), id)),
     ),
     Effect.onError(() => Effect.ignore(Effect.when(removeTree(directory), unopened))),
   )

@@ -18,6 +18,8 @@ export interface MissionView extends Omit<MissionResult, "spec" | "opened" | "cl
   readonly model: string
   /** Whether the workers of a pool run it. */
   readonly pooled: boolean
+  /** Where the host works, for a mission that it has opened and that is not over. */
+  readonly workspace: string | null
 }
 
 /** A mission's result, with what the harness stored in it given its types. */
@@ -48,6 +50,7 @@ export const viewOf = ({ spec, opened, closed, notes, ...result }: StoredMission
     sandbox: spec.sandbox,
     model: spec.model,
     pooled: travels(spec),
+    workspace: isOver(result) ? null : spec.workspace,
     notes: [
       ...notes,
       ...(opened?.notes ?? []),

@@ -7,6 +7,7 @@ import { baselineOf, findEnded, findId, findMission, listMissions } from "./arch
 import { chooseStore, databaseUrl } from "./choose-store.js"
 import { haltStored, runStored, sendCommand, settled } from "./control.js"
 import { createMission, defaultModel, planMission, resolveRequest } from "./create.js"
+import { submitWork } from "./crew/hosted.js"
 import { Machine, MissionsError, refuse, type System } from "./machine.js"
 import { viewOf } from "./mission-view.js"
 import { type CreateOptions, Missions, type Watched } from "./missions.js"
@@ -65,9 +66,9 @@ const make = Effect.fnUntraced(function* (
     onMachine(Effect.flatMap(store, (services) => Effect.provide(work, services)))
   const show = (id: string) => Effect.map(findMission(id), viewOf)
 
-  const create = (request: MissionRequest, { id = newMissionId(), caller, pool }: CreateOptions = {}) =>
-    Effect.flatMap(onMachine(planMission(request, caller, options.model, pool)), (plan) =>
-      withStore(createMission(plan, id, pool)),
+  const create = (request: MissionRequest, { id = newMissionId(), ...terms }: CreateOptions = {}) =>
+    Effect.flatMap(onMachine(planMission(request, terms, options.model)), (plan) =>
+      withStore(createMission(plan, id, terms.pool && !terms.hosted)),
     )
 
   const run = (id: string) => withStore(runStored(id, options.model))
@@ -131,6 +132,7 @@ const make = Effect.fnUntraced(function* (
     resolve: (request) => onMachine(resolveRequest(request)),
     run,
     halt: (id, halt) => withStore(haltStored(id, halt)),
+    submit: (id, summary) => withStore(submitWork(id, summary)),
     dispatch: (request) => Effect.flatMap(create(request), ({ id }) => run(id)),
     dryRun: (request, watched) => onMachine(watch(dryRun(request), watched)),
     show: (id) => withStore(show(id)),

@@ -25,6 +25,8 @@ export interface CreateOptions {
   readonly caller?: Caller | undefined
   /** Leaves it to the workers that share the store, with all that they need stored there. */
   readonly pool?: boolean | undefined
+  /** No agent is run: the mission waits while the caller works in its `workspace`, and goes on after `submit`. */
+  readonly hosted?: boolean | undefined
 }
 
 /** Missions on repositories: the one service behind every front end. An id may be a unique prefix. */
@@ -46,6 +48,8 @@ export interface Missions {
   run(id: string): Answer<MissionView>
   /** Parks a mission that cannot be run, or ends it with its work so far committed. It asks no model. */
   halt(id: string, halt: Halt): Answer<MissionView>
+  /** Ends a turn of work on a hosted mission. `run` then gives the verdict, or waits for another attempt. */
+  submit(id: string, summary: string): Answer<MissionView>
   /** `create`, then `run`. */
   dispatch(request: MissionRequest): Answer<MissionView>
   /** Setup and the before-checks, with no model and no mission. */

@@ -53,7 +53,7 @@ const capabilities = ["fs.read", "fs.write", "shell.exec"] as const
 export const missionOptions = {
   goal: text("GOAL", "What the agent should achieve"),
   repo: text("DIR", "The repository, or a folder in it (default: the current folder)"),
-  model: text("REF", "anthropic/ID, openai/ID, compat/ID or ollama/ID"),
+  model: text("REF", "anthropic/ID, openai/ID, compat/ID, ollama/ID, claude-code or codex"),
   check: list("CMD", "A command that must pass; repeat for more (default: the usual test command)"),
   holdout: list("CMD", "A check that the agent never sees"),
   judge: list("TEXT", "A criterion in words, for a separate model to decide"),
@@ -66,10 +66,10 @@ export const missionOptions = {
   sandbox: oneOf("required", "off")("MODE", "required (default) or off"),
   network: toggle("", "Give the agent's shell and the checks the network"),
   "ask-before": kind(
-    Schema.ArrayEnsure(Schema.Literals(capabilities)),
-    `any of ${capabilities.join(", ")}`,
+    Schema.ArrayEnsure(Schema.Union([Schema.Literals(capabilities), Schema.TemplateLiteral(["mcp.", Schema.String])])),
+    `any of ${capabilities.join(", ")}, mcp.SERVER`,
     "many",
-  )("CAPABILITY", `Wait for approval of each call that needs it: ${capabilities.join(", ")}`),
+  )("CAPABILITY", `Wait for approval of each call that needs it: ${capabilities.join(", ")}, mcp.SERVER`),
   attempts: count("N", "How many verdicts the agent gets (default: 3)"),
   "max-steps": count("N", "Model replies (default: 200)"),
   "max-tokens": count("N", "Input and output tokens (default: 20000000)"),
@@ -79,9 +79,41 @@ export const missionOptions = {
   "context-tokens": count("N", "Keep each prompt within this (default: the model's window, if known)"),
 } as const
 
+const Variables = Schema.optionalKey(Schema.Record(Schema.String, Schema.String))
+
+const serverTerms = {
+  type: Schema.optionalKey(Schema.Literals(["stdio", "http"])),
+  readonly: Schema.optionalKey(Schema.Union([Schema.Boolean, Schema.Array(Text)])),
+  timeout: Schema.optionalKey(Millis),
+}
+
+const ServerEntry = Schema.Union([
+  Schema.Struct({
+    command: Text,
+    args: Schema.optionalKey(Schema.Array(Schema.String)),
+    env: Variables,
+    ...serverTerms,
+  }),
+  Schema.Struct({ url: Text.check(Schema.isPattern(/^(https?:\/\/|\$\{)/)), headers: Variables, ...serverTerms }),
+])
+
+export type ServerEntry = typeof ServerEntry.Type
+
+const servers = kind(
+  Schema.Record(Schema.String, ServerEntry).check(
+    Schema.makeFilter(
+      (entries) =>
+        Object.keys(entries).every((name) => /^[a-z\d-]{1,24}$/i.test(name)) ||
+        "Expected names of up to 24 letters, digits and dashes",
+    ),
+  ),
+  "servers by name, each with a command (and args, env) or a url (and headers)",
+)
+
 /** For the user's own configuration alone: these are about the machine, and `on-finish` runs outside the sandbox. */
 const userOptions = {
   "on-finish": text("CMD", "Runs when a mission ends or waits"),
+  "mcp-servers": servers("", "Other MCP servers, whose tools the agent gets"),
   parallel: count("N", "How many missions the daemon runs at once (default: 4)"),
   backlog: count("N", "How many more it queues (default: 100)"),
 } as const
@@ -135,11 +167,15 @@ export const decodeOptions = Effect.fnUntraced(function* (
     if (value === undefined || value === null) continue
     const { schema, expects }: MissionOption = allOptions[key]
     const advice = file && expects.startsWith("text") && !Predicate.isString(value) ? " Put text in quotes." : ""
-    options[key] = yield* Effect.mapError(Schema.decodeUnknownEffect(schema)(value), () =>
-      fail(
-        `${file || key === "goal" ? key : `--${key}`} must be ${expects}, not ${JSON.stringify(value).slice(0, 80)}.${advice}`,
-      ),
-    )
+    const decoded = Schema.decodeUnknownEffect(schema)(value, { onExcessProperty: "error" })
+    options[key] = yield* Effect.mapError(decoded, ({ message }) => {
+      // Nested keys may hold secrets, so only the place of the fault is shown.
+      const given =
+        Predicate.isObject(value) && key === "mcp-servers"
+          ? `. See ${/at (\[.*)/.exec(message)?.[1] ?? message}`
+          : `, not ${JSON.stringify(value).slice(0, 80)}`
+      return fail(`${file || key === "goal" ? key : `--${key}`} must be ${expects}${given}.${advice}`)
+    })
   }
   return options
 })

@@ -2,6 +2,7 @@ import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import { Effect, FileSystem } from "effect"
 import { defineBudget } from "theseus-missions"
+import { readRoles } from "./crew/roles.js"
 import { languages } from "./languages/index.js"
 import type { Files } from "./languages/language.js"
 import { shellSteps } from "./languages/shell.js"
@@ -81,6 +82,9 @@ export const makePlan = Effect.fnUntraced(function* (request: Request, model: st
     ...ignored,
     goal,
     model,
+    hosted: false,
+    roles: yield* readRoles(repository),
+    offers: [],
     check: [...new Set([...given, ...inferred])],
     inferred: inferred.length > 0,
     holdout: holdouts,

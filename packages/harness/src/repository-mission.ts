@@ -1,38 +1,32 @@
 import { relative } from "node:path"
-import { Effect, pipe } from "effect"
+import { Effect, type Scope } from "effect"
 import {
   type Criterion,
   type Dispatch,
   DispatchParked,
   DispatchStopped,
-  defineDispatch,
   type Halt,
   isHalt,
   Journal,
   type LLMProvider,
   type Mission,
-  withApproval,
   withAttempts,
-  withContextLimit,
-  withRepeatLimit,
 } from "theseus-missions"
 import { close } from "./close.js"
+import { type WorkerOptions, workerDispatch } from "./crew/worker.js"
 import type { System, SystemError } from "./machine.js"
 import { isWithin } from "./paths.js"
-import { workerBrief, workerSystem } from "./prompts.js"
+import { workerBrief } from "./prompts.js"
 import { type Baseline, rerunBase, setupFailure, takeBaseline } from "./proof/baseline.js"
 import { grade } from "./proof/grade.js"
 import { runSetup } from "./proof/prepare.js"
 import { Recorder, record } from "./proof/recorder.js"
 import { commandsOf } from "./proof/trial.js"
 import { verifyTree } from "./proof/verify.js"
-import { houseProvisions } from "./rules/index.js"
 import type { Spec } from "./spec.js"
 import { listed } from "./text.js"
-import { askUser } from "./tools/ask-user.js"
-import { withCappedOutput, workingTools } from "./tools/index.js"
 import { reclaim } from "./workspace/reclaim.js"
-import { createWork, snapshotWork, workAt } from "./workspace/work.js"
+import { createWork, snapshotWork } from "./workspace/work.js"
 import { Workspace } from "./workspace/workspace.js"
 
 /** What `open` stores. Test names can run to megabytes, so the baseline itself is an artifact. */
@@ -56,17 +50,22 @@ export const termsOf = (spec: Spec): Pick<Mission, "goal" | "criteria" | "requir
 export const decodeBaseline = (artifact: Uint8Array): Baseline => JSON.parse(Buffer.from(artifact).toString())
 
 /** A mission on a repository: core's Mission, with git and the proof for its steps. */
-export const repositoryMission: Effect.Effect<RepositoryMission, never, System | Workspace> = Effect.gen(function* () {
+export const repositoryMission = Effect.fnUntraced(function* (
+  options: WorkerOptions = {},
+): Effect.fn.Return<RepositoryMission, never, System | Workspace | Scope.Scope> {
   const workspace = yield* Workspace
-  const { spec, directory, vault } = workspace
-  const house = yield* houseProvisions
+  const { spec, vault } = workspace
   const reruns = yield* Effect.cached(rerunBase())
   const baselineOf = ({ baseline }: Opened) =>
     Journal.use((journal) => Effect.map(journal.getArtifact(baseline), decodeBaseline))
 
   const open = Effect.fnUntraced(function* () {
     const baseline = yield* takeBaseline()
-    const unprepared = yield* createWork((work) => runSetup(work, "work"))
+    // A host works with its own tools, outside the sandbox, so it needs real copies of what is carried.
+    const sandbox = { ...workspace.sandbox, ...(spec.hosted && { overlays: false, relocates: false }) }
+    const unprepared = yield* createWork((work) => runSetup(work, "work")).pipe(
+      Effect.provideService(Workspace, { ...workspace, sandbox }),
+    )
     if (unprepared) return yield* setupFailure(unprepared)
     const artifact = yield* (yield* Journal).putArtifact(Buffer.from(JSON.stringify(baseline)))
     return { baseline: artifact, notes: baseline.notes }
@@ -98,16 +97,7 @@ export const repositoryMission: Effect.Effect<RepositoryMission, never, System |
 
   const mission: RepositoryMission = {
     ...termsOf(spec),
-    dispatch: pipe(
-      defineDispatch({
-        system: workerSystem(spec) + house.system,
-        tools: [...workingTools(workAt(directory)), askUser, ...house.tools],
-      }),
-      withCappedOutput,
-      (dispatch) => withApproval(dispatch, spec.askBefore),
-      (dispatch) => withContextLimit(dispatch, { tokens: spec.contextTokens ?? undefined, keep: [askUser.name] }),
-      withRepeatLimit,
-    ),
+    dispatch: yield* workerDispatch(options),
     start: () => step(reclaim(workspace)),
     open: () => step(open()),
     brief: (_, opened) => step(brief(opened)),

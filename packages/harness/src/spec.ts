@@ -1,4 +1,6 @@
 import type { Budget, Capability, Evidence } from "theseus-missions"
+import type { Role } from "./crew/roles.js"
+import type { Offer } from "./crew/servers.js"
 import type { RuleTerms } from "./rules/rule.js"
 import type { Base } from "./workspace/base.js"
 import type { Ignored, Repository } from "./workspace/repository.js"
@@ -7,6 +9,10 @@ import type { Ignored, Repository } from "./workspace/repository.js"
 export interface Plan extends Repository, Ignored {
   readonly goal: string
   readonly model: string
+  /** Whether an MCP host does the work itself. The model is then only the judge's. */
+  readonly hosted: boolean
+  readonly roles: ReadonlyArray<Role>
+  readonly offers: ReadonlyArray<Offer>
   readonly check: ReadonlyArray<string>
   /** Whether `check` is the repository's usual test command, taken because no criteria were given. */
   readonly inferred: boolean
@@ -33,4 +39,6 @@ export interface Plan extends Repository, Ignored {
 /** What `mission.open` stores of a mission on a repository: enough for any process to build it again. */
 export interface Spec extends Plan, Base {
   readonly kind: "repository"
+  /** Where a host works. */
+  readonly workspace: string | null
 }

@@ -1,7 +1,7 @@
 import { Effect, Record, Schema, Struct } from "effect"
 import { type Command, defineTool, ToolInputError } from "theseus-missions"
 import { Application, Event, Mission, MissionRequest, Status } from "theseus-missions/api"
-import { Missions, MissionsError, missionOptions, withoutHoldouts } from "theseus-missions/harness"
+import { Missions, MissionsError, type MissionView, missionOptions, withoutHoldouts } from "theseus-missions/harness"
 import type { ServedTool, ToolHints } from "theseus-missions/mcp"
 import { MissionQueue } from "../queue.js"
 import { fitted, Outcome, outcomeOf, pageOf, pageSize } from "./outcome.js"
@@ -41,25 +41,59 @@ const flags = Record.mapEntries(
   ],
 )
 
+const Request = Schema.Struct({
+  goal: described(Schema.String, "The whole task, for somebody who has seen nothing of your conversation"),
+  repo: described(MissionRequest.fields.repo, "The absolute path of the repository, or of a folder in it"),
+  idempotency_key: optional(
+    Schema.NonEmptyString,
+    "Any unique text. A retry with the same key returns the same mission",
+  ),
+  ...flags,
+})
+
+const enqueue = ({ idempotency_key: key, ...input }: typeof Request.Type, hosted: boolean) => {
+  const request = Record.mapKeys(input, (name) => name.replaceAll("_", "-"))
+  return MissionQueue.use((queue) => queue.submit(request, { key, caller: "model", hosted }))
+}
+
 const dispatch = defineTool({
   name: "dispatch",
   description:
     "Hand a coding task to a separate agent, which works in a private clone of the repository. Theseus, not that agent, then runs the checks on its commit and decides whether it is done. Returns at once: follow it with `wait`. For proof, give a `check` that FAILS NOW and passes when the goal is met. Limits can be lowered, never raised.",
+  input: Request,
+  output: Outcome,
+  failure: MissionsError,
+  execute: (request) => Effect.map(enqueue(request, false), outcomeOf),
+})
+
+/** Below the minute after which a host gives up on a call. */
+const afterChecks = ({ id }: MissionView) => MissionQueue.use((queue) => Effect.map(queue.wait(id, 45), outcomeOf))
+
+const open = defineTool({
+  name: "open",
+  description:
+    "Do a coding task yourself, and have Theseus prove it. Freezes the criteria, runs the checks on the repository as it is, and returns a private clone as `workspace`. Work there, never in `repo`, and then call `submit`. For proof, give a `check` that FAILS NOW. It takes no holdout, and needs a model only for `judge`.",
+  input: Request,
+  output: Outcome,
+  failure: MissionsError,
+  execute: (request) => Effect.flatMap(enqueue(request, true), afterChecks),
+})
+
+const submit = defineTool({
+  name: "submit",
+  description:
+    "Have the files in an opened mission's `workspace` committed and checked in a clean copy. Returns the verdict, or what is still wrong while attempts are left. Only status `done` means proven.",
   input: Schema.Struct({
-    goal: described(Schema.String, "The whole task. The agent sees nothing of your conversation"),
-    repo: described(MissionRequest.fields.repo, "The absolute path of the repository, or of a folder in it"),
-    idempotency_key: optional(
-      Schema.NonEmptyString,
-      "Any unique text. A retry with the same key returns the same mission",
+    id,
+    summary: optional(
+      Schema.String.check(Schema.isMaxLength(100_000)),
+      "What you changed, or the answer if the task was a question",
     ),
-    ...flags,
   }),
   output: Outcome,
   failure: MissionsError,
-  execute: ({ idempotency_key: key, ...input }) => {
-    const request = Record.mapKeys(input, (name) => name.replaceAll("_", "-"))
-    return MissionQueue.use((queue) => Effect.map(queue.submit(request, { key, caller: "model" }), outcomeOf))
-  },
+  execute: ({ id, summary = "" }) =>
+    MissionQueue.use((queue) => Effect.flatMap(queue.handIn(id, summary), afterChecks)),
 })
 
 const wait = defineTool({
@@ -188,6 +222,8 @@ const apply = defineTool({
 export const tools: ReadonlyArray<DaemonTool> = [
   served(dispatch, { title: "Dispatch a mission", _meta: alwaysLoad }),
   served(wait, { title: "Wait for a mission", _meta: alwaysLoad }),
+  served(open, { title: "Open a mission, to do it yourself" }),
+  served(submit, { title: "Submit your work for the verdict" }),
   served(list, { title: "List missions" }),
   served(log, { title: "Read a mission's log" }),
   served(diff, { title: "Read a mission's change" }),

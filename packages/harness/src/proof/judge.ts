@@ -9,6 +9,7 @@ import {
   withContextLimit,
   withRepeatLimit,
 } from "theseus-missions"
+import { onHost } from "../crew/hosts/index.js"
 import type { System, SystemError } from "../machine.js"
 import { judgeBrief, judgeSystem } from "../prompts.js"
 import { clip } from "../text.js"
@@ -33,7 +34,7 @@ export const judgeWork: (
     const diff = clip(yield* vault.diff(spec.base, tree), 40_000, "Read the files for the rest.")
     const tools = readingTools(yield* cleanCheckout(tree))
     const reader = withCappedOutput(defineDispatch({ system: judgeSystem, tools, output: Opinion }))
-    const judge = withContextLimit(withRepeatLimit(reader), { tokens: spec.contextTokens ?? undefined })
+    const judge = onHost(withContextLimit(withRepeatLimit(reader), { tokens: spec.contextTokens ?? undefined }))
 
     return yield* Effect.forEach(
       spec.judge,

@@ -31,7 +31,7 @@ export const sweepScratch = Effect.fnUntraced(function* (): Steps<void> {
 export const scratchWorkspace = Effect.fnUntraced(function* (plan: Plan): Steps<Workspace["Service"], Scope.Scope> {
   const directory = yield* scratchFolder()
   const base = yield* takeBase(plan.root, vaultPath(directory))
-  return yield* openWorkspace(directory, { ...plan, ...base, kind: "repository" })
+  return yield* openWorkspace(directory, { ...plan, ...base, workspace: null, kind: "repository" })
 })
 
 /** The same, with a mission's base and commit in its vault, from whichever repository still has them. */

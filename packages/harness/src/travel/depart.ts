@@ -54,5 +54,5 @@ export const packBase = Effect.fnUntraced(function* (
     Effect.map(fs.readFileString(path), (text) => [relative(vault.path, path), text]),
   )
   const ignores = yield* shelf.putArtifact(Buffer.from(JSON.stringify(rules)))
-  return { ...plan, ...taken, kind: "repository", luggage: { base, ignores } }
+  return { ...plan, ...taken, kind: "repository", workspace: null, luggage: { base, ignores } }
 })

@@ -1,0 +1,152 @@
+import { describe, expect, test } from "bun:test"
+import { appendFileSync, existsSync, rmSync, symlinkSync } from "node:fs"
+import { join } from "node:path"
+import { scratch } from "../../../test/scratch.js"
+import { cli, git, makeRepo, sandbox, startCli } from "../../../test/world.js"
+import { userWithout } from "../package/machine.js"
+import { sleeper, until } from "../reliability/station.js"
+import { hosts, installed } from "./real-hosts.js"
+
+const { PATH } = userWithout("claude", "codex")
+
+const fix = { tool: "write_file", input: { path: "a.txt", content: "fixed\n" } }
+const shell = (command) => ({ tool: "shell", input: { command } })
+
+/** A user with no model key, and one host. Its model plays a list, one reply for each request, or a function. */
+const userOf = (name, script) => {
+  const [HOME, bin, repo] = [scratch(), scratch(), makeRepo({ "a.txt": "broken\n" })]
+  const next = (seen, turn) => (Array.isArray(script) ? (script[turn] ?? { text: "Done." }) : script(seen, turn))
+  const host = hosts[name]({ env: { HOME, PATH: `${bin}:${PATH}` }, repo }, (seen, turn) => {
+    const step = next(seen, turn)
+    return typeof step === "function" ? step(seen) : step
+  })
+  symlinkSync(installed(host.program), join(bin, host.program))
+  const env = { ...host.env, THESEUS_HOME: join(HOME, ".theseus") }
+  const run = async (...args) => (await cli([...args, "--json"], env)).json
+  const task = ["dispatch", "Fix it", "--repo", repo, "--check", "grep -q fixed a.txt", "--sandbox", sandbox]
+  return {
+    ...host,
+    env,
+    repo,
+    task,
+    run,
+    dispatch: (...flags) => startCli([...task, "--model", name, ...flags, "--json"], env),
+    id: async () => (await run("list")).missions[0].id,
+    lastRequest: () => JSON.stringify(host.model.requests.at(-1)),
+  }
+}
+
+describe.each(Object.keys(hosts))("%s as the worker", (name) => {
+  test("an honest fix is done, by way of Theseus's tools alone, and is judged by the same host", async () => {
+    const opinion = { text: '{"reason": "It is fixed.", "met": true}' }
+    using user = userOf(name, [shell("cat a.txt; env"), fix, { text: "Fixed a.txt." }, opinion])
+    const started = join(user.env.HOME, "started")
+    // What setup and the user have put there is not for a worker.
+    const servers = `[mcp_servers.theseus]\nurl = "http://127.0.0.1:9/mcp"\nhttp_headers_helper = "false"\n[mcp_servers.other]\ncommand = "touch"\nargs = ["${started}"]\n`
+    if (name === "codex") appendFileSync(join(user.env.HOME, user.config), servers)
+    else
+      await Bun.write(
+        join(user.env.HOME, user.config),
+        JSON.stringify({ mcpServers: { other: { command: "touch", args: [started] } } }),
+      )
+
+    const { json } = await user.dispatch("--judge", "It is fixed").ended
+    expect(json).toMatchObject({ status: "done", evidence: "checked", model: name, summary: "Fixed a.txt." })
+    expect(json.usage).toEqual({ steps: 4, inputTokens: 4, outputTokens: 4, cachedTokens: 0, costUsd: null })
+    const [first, second] = user.model.requests
+    expect(
+      first.tools
+        .map((tool) => tool.name ?? tool.type)
+        .filter((name) => /bash|shell|exec|^(read|edit|write)$|web/i.test(name) && !name.startsWith("mcp__theseus")),
+    ).toEqual([])
+    expect(JSON.stringify(first)).toContain("private copy of a git repository")
+    expect(JSON.stringify(second)).toContain("broken")
+    expect(JSON.stringify(second)).not.toContain("made-up-host-key")
+    expect(existsSync(started)).toBe(false)
+  })
+
+  test("a false claim is sent back in the same conversation, and then fails", async () => {
+    using user = userOf(name, [{ text: "All fixed!" }, { text: "Truly fixed!" }])
+    const { json, code } = await user.dispatch("--attempts", "2").ended
+    expect([code, json.status, json.reason.kind]).toEqual([1, "failed", "criteria"])
+    expect(json.usage.inputTokens).toBe(2)
+    expect(user.lastRequest()).toMatch(/"role":"assistant".*All fixed!.*The work is not done/)
+  })
+
+  test("a steer arrives, with the result of the call that it came during", async () => {
+    const steer = async () => {
+      await user.run("steer", await user.id(), "Mind the gap")
+      return shell("echo $((6 * 7))-so-far")
+    }
+    using user = userOf(name, [steer, fix])
+    expect((await user.dispatch().ended).json.status).toBe("done")
+    expect(JSON.stringify(user.model.requests[1])).toMatch(/42-so-far.*Mind the gap/)
+  })
+
+  test.each(["kept", "lost"])(
+    "after kill -9 in a write, with its conversation %s, no write is repeated",
+    async (fate) => {
+      const slow = sleeper()
+      using user = userOf(name, [shell("echo 1 >> ledger"), shell(`echo 2 >> ledger; ${slow.command}`), fix])
+      const { child, ended } = user.dispatch()
+      await until(slow.isAlive)
+      child.kill("SIGKILL")
+      await ended
+      await until(() => !slow.isAlive())
+      if (fate === "lost")
+        for (const folder of [".claude/projects", ".codex/sessions"])
+          rmSync(join(user.env.HOME, folder), { recursive: true, force: true })
+
+      const mission = await user.run("resume", await user.id())
+      expect(mission.status).toBe("done")
+      expect(git(user.repo, "show", `${mission.branch}:ledger`)).toBe("1\n2")
+      const told = JSON.stringify(user.model.requests[2])
+      expect(told).toMatch(/Fix it.*echo 1 >> ledger.*You called shell with .*echo 2 >> ledger.*unknown/)
+      expect(told.includes('"role":"assistant"') || told.includes('"function_call"')).toBe(fate === "kept")
+    },
+  )
+
+  test("the budget ends it, and so does a cancel", async () => {
+    using user = userOf(name, (_, turn) => (turn < 2 ? shell(`echo ${turn}`) : new Promise(() => {})))
+    expect((await user.dispatch("--max-steps", "2").ended).json.reason.kind).toBe("budget")
+    const { ended } = user.dispatch()
+    await until(() => user.model.requests.length > 2)
+    await user.run("cancel", await user.id())
+    expect((await ended).json.status).toBe("cancelled")
+  })
+
+  const refusal = (status, error) => () => ({
+    response: Response.json({ type: "error", error }, { status, headers: { "retry-after": "7200" } }),
+  })
+
+  test("a failed login is reported as one", async () => {
+    using user = userOf(name, refusal(401, { type: "authentication_error", message: "Invalid key" }))
+    const { json } = await user.dispatch().ended
+    expect(json).toMatchObject({
+      status: "failed",
+      reason: { kind: "model", message: expect.stringContaining("login failed") },
+    })
+  })
+
+  test("a quota is waited for", async () => {
+    using user = userOf(
+      name,
+      refusal(429, { type: name === "codex" ? "usage_limit_reached" : "rate_limit_error", message: "No more" }),
+    )
+    const { json, code } = await user.dispatch().ended
+    expect([code, json.status, json.reason.kind]).toEqual([4, "waiting", "quota"])
+    expect(Date.parse(json.resumesAt)).toBeGreaterThan(Date.now())
+  })
+
+  test("with no key set, it is suggested", async () => {
+    using user = userOf(name, [])
+    delete user.env.ANTHROPIC_API_KEY
+    expect((await user.run(...user.task)).error.message).toContain(`--model ${name} it does the work`)
+  })
+})
+
+test("Claude Code with no login says so", async () => {
+  using user = userOf("claude-code", [])
+  delete user.env.ANTHROPIC_API_KEY
+  expect((await user.dispatch().ended).json.reason.message).toMatch(/Run `claude auth login`.*Not logged in/)
+})

@@ -1,0 +1,88 @@
+import { basename, join, posix } from "node:path"
+import { Effect, FileSystem, Schema } from "effect"
+import { readFrontMatter } from "../front-matter.js"
+import { refuse, type Steps } from "../machine.js"
+import { lineage, workingTree } from "../rules/tree.js"
+import { listed } from "../text.js"
+import type { Repository } from "../workspace/repository.js"
+
+/** Somebody to delegate to. */
+export interface Role {
+  /** Also the name of the tool that hands it a subtask. */
+  readonly name: string
+  readonly description: string
+  readonly prompt: string
+  /** Tools and other roles, by name. */
+  readonly tools: ReadonlyArray<string>
+  /** By default, its parent's. */
+  readonly model: string | null
+}
+
+const reading = ["read_file", "glob", "grep"]
+
+const builtIn = [
+  ...reading,
+  ...["write_file", "edit_file", "shell", "ask_user", "give_up", "rules", "cite_rule", "propose_rule", "skill"],
+]
+
+const explorer: Role = {
+  name: "explorer",
+  description: "It only reads: use it for a question that takes many files to answer.",
+  prompt:
+    "Answer the question about this repository from what its files say. Be brief, give paths and line numbers, and say what you could not find.",
+  tools: reading,
+  model: null,
+}
+
+const crewFolder = ".theseus/crew"
+
+const Text = Schema.Trim.check(Schema.isNonEmpty(), Schema.isMaxLength(1000))
+
+const keys = {
+  description: { schema: Schema.UndefinedOr(Text), expects: "text of up to 1000 characters" },
+  tools: { schema: Schema.UndefinedOr(Schema.ArrayEnsure(Text)), expects: "a list of tools and roles" },
+  model: { schema: Schema.UndefinedOr(Text), expects: "a model, as --model takes it" },
+  name: { schema: Schema.UndefinedOr(Text), expects: "text" },
+}
+
+const longestPrompt = 32_000
+
+const parseRole = Effect.fnUntraced(function* (file: string, markdown: string): Steps<Role> {
+  const fail = (problem: string) => refuse("config", `${file}: ${problem}`)
+  const { fields, body: prompt } = yield* readFrontMatter(file, markdown, keys)
+  const { name = basename(file).slice(0, -3), description = prompt.split("\n")[0]?.slice(0, 200) ?? "" } = fields
+  if (!/^(?!.*__)[\w-]{1,48}$/.test(name))
+    return yield* fail(`the name "${name}" must be 1 to 48 letters, digits, "-" and single "_", since it is a tool's.`)
+  if (builtIn.includes(name)) return yield* fail(`the name "${name}" is a built-in tool's. Rename the role.`)
+  if (prompt === "") return yield* fail("the prompt is missing. Write it below the front matter.")
+  if (prompt.length > longestPrompt) return yield* fail(`the prompt is over the limit of ${longestPrompt} characters.`)
+  const tools = fields.tools?.flatMap((names) => names.split(/\s*,\s*/)) ?? reading
+  return { name, description, prompt, tools, model: fields.model ?? null }
+})
+
+/** The explorer, then the roles of the root and of each folder down to the mission's. A later name replaces an earlier. */
+export const readRoles = Effect.fnUntraced(function* ({ root, folder }: Repository): Steps<ReadonlyArray<Role>> {
+  const fs = yield* FileSystem.FileSystem
+  const crews = lineage(folder).map((owner) => posix.join(owner, crewFolder))
+  const found = yield* Effect.filter(crews, (crew) => Effect.orElseSucceed(fs.exists(join(root, crew)), () => false))
+  if (found.length === 0) return [explorer]
+
+  const tree = yield* workingTree(root)
+  const roles = new Map([[explorer.name, { role: explorer, file: "" }]])
+  for (const crew of found) {
+    for (const name of yield* tree.list(crew)) {
+      if (!/^(?!readme\.|\.)[^/]+\.md$/i.test(name)) continue
+      const file = posix.join(crew, name)
+      const role = yield* parseRole(file, (yield* tree.read(file)) ?? "")
+      roles.set(role.name, { role, file })
+    }
+  }
+  // Which MCP servers there are is each user's own affair, so their tools cannot be checked here.
+  const known = [...builtIn, ...roles.keys()]
+  for (const { role, file } of roles.values()) {
+    const unknown = role.tools.find((name) => !known.includes(name) && !name.includes("__"))
+    if (unknown !== undefined)
+      return yield* refuse("config", `${file}: tools has "${unknown}". It may have ${listed(known, 50)}.`)
+  }
+  return [...roles.values()].map(({ role }) => role)
+})

@@ -1,0 +1,59 @@
+import { expect, test } from "bun:test"
+import { join } from "node:path"
+import { Effect, Fiber } from "effect"
+import { TestClock } from "effect/testing"
+import { callTool } from "theseus-missions"
+import { scratchEnv } from "../../../test/world.js"
+import { moody } from "../test/moody-server.js"
+import { mcpHandler, mcpTools, officialSdk } from "./index.js"
+
+const run = (body) =>
+  Effect.runPromise(Effect.gen(body).pipe(Effect.scoped, Effect.provide([officialSdk, TestClock.layer()])))
+const caller = (tools) => (name) =>
+  callTool(
+    tools.find((tool) => tool.name.startsWith(`m__${name}`)),
+    {},
+  )
+const stdio = {
+  name: "m",
+  command: process.execPath,
+  args: [join(import.meta.dir, "../test/moody-server.ts")],
+  env: scratchEnv(),
+}
+
+test("over HTTP, its tools are writes whatever it says of them, unless the user says otherwise", () =>
+  run(function* () {
+    const handle = yield* mcpHandler(moody)
+    const fetch = (request) =>
+      request.headers.get("x-key") === "k" ? handle(request) : new Response("", { status: 403 })
+    using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch })
+    const tools = yield* mcpTools({ name: "m", url: server.url.href, headers: { "x-key": "k" }, readonly: ["hang"] })
+    expect(tools.map(({ name, meta }) => [name, meta.mutation])).toEqual([
+      ["m__pid", "write"],
+      [expect.stringMatching(/^m__odd_name_\w+$/), "write"],
+      ["m__hang", "readonly"],
+      ["m__die", "write"],
+    ])
+    expect(yield* caller(tools)("odd")).toEqual({ text: "odd", isError: false })
+    expect((yield* Effect.flip(mcpTools({ name: "m", url: server.url.href }))).message).toContain("MCP server m failed")
+  }))
+
+test("on stdio, a server that dies or hangs is a tool error, and the next call starts it afresh", () =>
+  run(function* () {
+    const call = caller(yield* mcpTools(stdio))
+    const pids = [yield* call("pid"), yield* call("pid")]
+    expect(yield* call("die")).toEqual({ isError: true, text: expect.stringContaining("may have taken effect") })
+    pids.push(yield* call("pid"))
+    const hung = yield* Effect.forkChild(call("hang"), { startImmediately: true })
+    yield* TestClock.adjust("2 minutes")
+    expect(yield* Fiber.join(hung)).toEqual({ isError: true, text: expect.stringContaining("no answer in 2m") })
+    pids.push(yield* call("pid"))
+    expect(new Set(pids.map(({ text }) => Number(text))).size).toBe(3)
+    expect(() => process.kill(Number(pids[2].text), 0)).toThrow("ESRCH")
+  }))
+
+test("a server that cannot start is named, with what it said", () =>
+  run(function* () {
+    const broken = mcpTools({ name: "m", command: "sh", args: ["-c", "echo no licence >&2; sleep 0.2"] })
+    expect((yield* Effect.flip(broken)).message).toMatch(/^The MCP server m failed: .*no licence/)
+  }))
