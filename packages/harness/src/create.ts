@@ -48,7 +48,7 @@ export const defaultModel = Effect.fnUntraced(function* (
 /** All that can be wrong with a request is found here, which creates nothing. */
 export const planMission = Effect.fnUntraced(function* (
   asked: MissionRequest,
-  { caller, hosted, pool }: CreateOptions,
+  { caller, hosted, pool = false }: CreateOptions,
   injected: Layer.Layer<LLMProvider, unknown> | undefined,
 ): Steps<Plan, Scope.Scope> {
   const request = yield* gatherWithGoal(asked, caller)
