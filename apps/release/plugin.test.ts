@@ -13,6 +13,7 @@ const read = (...path) => readFileSync(join(...path), "utf8")
 const grants = {
   dispatch: "mcp__theseus__dispatch, mcp__theseus__wait",
   doctor: "Bash(theseus doctor:*)",
+  prove: "mcp__theseus__open, mcp__theseus__submit, mcp__theseus__wait, mcp__theseus__rules, mcp__theseus__cite_rule",
   review: "mcp__theseus__list, mcp__theseus__wait, mcp__theseus__diff",
   setup: "Bash(theseus setup --dry-run:*), Bash(theseus doctor:*)",
   status: "mcp__theseus__list, mcp__theseus__wait, mcp__theseus__log",
