@@ -10,6 +10,7 @@ import {
   MissionsError,
   type MissionView,
 } from "theseus-missions/harness"
+import { explained } from "./pool.js"
 import { awaitMission, isReady } from "./roster.js"
 import { inheritedVariables, makeScheduler } from "./scheduler.js"
 
@@ -20,7 +21,7 @@ interface Submission extends Omit<CreateOptions, "id"> {
   readonly key?: string | undefined
 }
 
-/** `Missions`, with the daemon doing the running. A mission that only waits for a slot is `queued`. */
+/** `Missions`, with the daemon or the pool doing the running. A mission that only waits for a slot is `queued`. */
 export class MissionQueue extends Context.Service<
   MissionQueue,
   {
@@ -47,6 +48,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<
   Missions | Scope.Scope
 > {
   const missions = yield* Missions
+  const hasPool = (yield* missions.database) !== undefined
   const scheduler = yield* makeScheduler()
   const byId = yield* RcMap.make({ lookup: (_: string) => Semaphore.make(1) })
 
@@ -55,11 +57,18 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<
     return queued ? { ...mission, status: "queued" as const, reason: null, resumesAt: null } : mission
   })
 
-  const create = (id: string, request: MissionRequest, { caller, hosted }: Submission) =>
-    Effect.andThen(scheduler.reserve(id), missions.create(request, { id, caller, hosted })).pipe(
-      Effect.scoped,
-      Effect.mapError(withAdvice),
-    )
+  const withMissions = Effect.provideService(Missions, missions)
+
+  const create = Effect.fnUntraced(
+    function* (id: string, request: MissionRequest, { caller, hosted }: Submission) {
+      // A host works in a folder of this machine.
+      const pool = hasPool && !hosted
+      if (!pool) yield* scheduler.reserve(id)
+      return yield* withMissions(explained(yield* missions.create(request, { id, caller, hosted, pool })))
+    },
+    Effect.scoped,
+    Effect.mapError(withAdvice),
+  )
 
   const createOnce = Effect.fnUntraced(function* (id: string, request: MissionRequest, options: Submission) {
     const earlier = yield* Effect.catchIf(
@@ -84,15 +93,15 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<
     send: Effect.fnUntraced(function* (id: string, command: Command) {
       const mission = yield* missions.send(id, command)
       const goesOn = !["steer", "pause", "cancel"].includes(command.type) && mission.status !== "running"
-      if (goesOn) yield* scheduler.adopt(mission.id)
+      if (goesOn && !mission.pooled) yield* scheduler.adopt(mission.id)
       return yield* present(mission)
     }),
 
     handIn: (id, summary) => Effect.tap(missions.submit(id, summary), ({ id }) => scheduler.adopt(id)),
 
     wait: (id, seconds) => {
-      const now = Effect.flatMap(missions.show(id), present)
-      const settled = Effect.provideService(awaitMission(id), Missions, missions)
+      const now = missions.show(id).pipe(Effect.flatMap(present), Effect.flatMap(explained), withMissions)
+      const settled = withMissions(awaitMission(id))
       return seconds === 0 ? now : Effect.timeoutOrElse(settled, { duration: seconds * 1000, orElse: () => now })
     },
 

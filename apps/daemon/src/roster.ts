@@ -1,8 +1,9 @@
 import { join } from "node:path"
 import { Clock, Effect, Schedule, Schema } from "effect"
-import { isOver, Missions, MissionsError, type MissionView } from "theseus-missions/harness"
+import { Missions, MissionsError, type MissionView } from "theseus-missions/harness"
 import { readHomeFile, writeHomeFile } from "./home-file.js"
 import { hasDaemon } from "./instance.js"
+import { expectsWorkers, explained, readyAt } from "./pool.js"
 
 /** The missions that are the daemon's to run, oldest first, each with how many runs in a row the daemon has died in. */
 export type Roster = Map<string, number>
@@ -27,24 +28,22 @@ export const writeRoster = (home: string, roster: Roster): Effect.Effect<void, M
 
 /** Whether a mission needs nothing but somebody to run it. */
 export const isReady = (mission: MissionView): Effect.Effect<boolean> =>
-  Effect.map(Clock.currentTimeMillis, (now) =>
-    mission.status === "waiting"
-      ? mission.resumesAt !== null && Date.parse(mission.resumesAt) <= now
-      : mission.status !== "running" && !isOver(mission),
-  )
+  Effect.map(Clock.currentTimeMillis, (now) => readyAt(mission) <= now)
 
-/** Whether a live daemon runs the mission whenever it is ready. Any process can tell. */
+/** Whether the pool or a live daemon runs the mission whenever it is ready. Any process can tell. */
 export const isTended = Effect.fnUntraced(function* (id: string): Effect.fn.Return<boolean, MissionsError, Missions> {
-  const { home } = yield* Missions
+  const { home, database, show } = yield* Missions
+  if ((yield* database) && (yield* show(id)).pooled) return true
   return (yield* hasDaemon(home)) && (yield* readRoster(home)).has(id)
 })
 
-const isDue = (mission: MissionView) =>
-  Effect.flatMap(isReady(mission), (ready) => (ready ? isTended(mission.id) : Effect.succeed(false)))
+const isDue = Effect.fnUntraced(function* (mission: MissionView) {
+  return (yield* isReady(mission)) && (yield* mission.pooled ? expectsWorkers : isTended(mission.id))
+})
 
-/** The mission, once nobody is working on it and the daemon is not about to. */
+/** The mission, once nobody is working on it and neither the daemon nor a worker is about to. */
 export const awaitMission = (id: string): Effect.Effect<MissionView, MissionsError, Missions> =>
-  Effect.repeat(
-    Missions.use((missions) => missions.wait(id)),
-    { while: isDue, schedule: Schedule.spaced("200 millis") },
+  Missions.use((missions) => missions.wait(id)).pipe(
+    Effect.repeat({ while: isDue, schedule: Schedule.spaced("200 millis") }),
+    Effect.flatMap(explained),
   )

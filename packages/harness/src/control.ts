@@ -118,7 +118,8 @@ export const sendCommand = Effect.fnUntraced(function* (prefix: string, command:
   // The owner commits the work so far. Where there is none, that falls to the sender.
   const stopped = poll(mission.id, ({ status }) => status !== "running")
   const now = yield* Effect.timeoutOrElse(stopped, { duration: "30 seconds", orElse: () => findMission(mission.id) })
-  return isOver(now) || (yield* isElsewhere(now.id, now.spec)) ? viewOf(now) : yield* takeUp(now, noModel)
+  if (!isOver(now) && !(yield* isElsewhere(now.id, now.spec))) yield* takeUp(now, noModel)
+  return viewOf(yield* Effect.tap(findMission(mission.id), tryToBringHome))
 })
 
 /** The mission, once nobody is working on it: it has ended, waits for a person, or has lost its owner. */

@@ -2,9 +2,11 @@ import { Effect, Option } from "effect"
 import { Argument, Command, Flag } from "effect/cli"
 import type { Decision, Command as MissionCommand } from "theseus-missions"
 import { isOver, Missions, type MissionView } from "theseus-missions/harness"
-import { isTended } from "../../../daemon/src/roster.js"
+import { awaitMission, isTended } from "../../../daemon/src/roster.js"
 import { describeNext, indented } from "../describe-mission.js"
+import { following } from "../follow.js"
 import { printMission, runInForeground } from "../foreground.js"
+import { showProgress } from "../progress.js"
 import { id, print, type Subcommand } from "../root.js"
 import { say } from "../terminal.js"
 
@@ -17,19 +19,29 @@ const acknowledge = (what: string) => (mission: MissionView) =>
     print(mission, (paint) => `${what}\n\n${describeNext(mission, paint, tended)}`),
   )
 
+/** The pool's missions go on in the pool, and are only watched from here. */
+const goOn = Effect.fnUntraced(function* (mission: MissionView) {
+  const { id, pooled, status } = mission
+  if (!pooled) return yield* runInForeground(mission)
+  const seen = (yield* (yield* Missions).log(id)).length
+  if (status === "waiting") yield* send(id, { type: "resume" })
+  const watched = Effect.flatMap(showProgress(mission), (onEvent) => following(id, seen, onEvent, awaitMission(id)))
+  yield* printMission(yield* Effect.scoped(watched))
+})
+
 export const resume: Subcommand<"resume"> = Command.make(
   "resume",
   { id },
   Effect.fnUntraced(function* ({ id }) {
     const mission = yield* (yield* Missions).show(id)
-    yield* isOver(mission) ? printMission(mission) : runInForeground(mission)
+    yield* isOver(mission) ? printMission(mission) : goOn(mission)
   }),
 ).pipe(Command.withDescription("Go on with an interrupted or waiting mission"))
 
 export const reopen: Subcommand<"continue"> = Command.make(
   "continue",
   { id, text: text("feedback", "What the agent should do now") },
-  ({ id, text }) => Effect.flatMap(send(id, { type: "continue", text }), runInForeground),
+  ({ id, text }) => Effect.flatMap(send(id, { type: "continue", text }), goOn),
 ).pipe(Command.withDescription("Reopen an ended mission with feedback, fresh budget and fresh attempts"))
 
 export const steer: Subcommand<"steer"> = Command.make(

@@ -39,7 +39,7 @@ export const dispatch: Subcommand<"dispatch"> = Command.make(
       Flag.optional,
     ),
     dryRun: toggle("dry-run", "Run setup and the checks on the base, with no model and no mission"),
-    detached: toggle("detach", "Hand the mission to the daemon, and return at once"),
+    detached: toggle("detach", "Hand the mission to the daemon or the pool, and return at once"),
     options: Record.map(flagged, flagFor),
   },
   Effect.fnUntraced(function* ({ goal, file, dryRun, detached, options }) {

@@ -2,10 +2,12 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
 import { apiClient } from "theseus-missions/api"
+import type { WorkerInfo } from "theseus-missions/cluster"
 import { Missions, MissionsError, missionsLayer } from "theseus-missions/harness"
 import { version } from "../../../daemon/src/about.js"
 import { hasDaemon } from "../../../daemon/src/instance.js"
 import { healthyDaemon, incompatibility, urlOf } from "../../../daemon/src/lifecycle.js"
+import { workers } from "../../../daemon/src/pool.js"
 import { ensureToken, hasToken } from "../../../daemon/src/token.js"
 import { type Outcome, preview } from "./plan.js"
 import { runProgram } from "./service.js"
@@ -45,9 +47,14 @@ export const diagnose = Effect.fnUntraced(function* (
   const sandbox = Effect.map(missions.sandbox, (name) =>
     name === "off" ? warn("Turned off in config.yaml, so commands run as you.") : ok(name),
   )
-  const store = existsSync(join(home, "theseus.db"))
-    ? Effect.as(missions.list({ limit: 1 }), ok(join(home, "theseus.db")))
-    : Effect.succeed(ok("No missions yet."))
+  const store = Effect.gen(function* () {
+    const [shared, file] = [yield* missions.database, join(home, "theseus.db")]
+    if (!shared && !existsSync(file)) return ok("No missions yet.")
+    return yield* Effect.as(missions.list({ limit: 1 }), ok(shared ? "PostgreSQL, by THESEUS_DATABASE_URL" : file))
+  })
+  const pool = (yield* Effect.orElseSucceed(missions.database, () => undefined)) && {
+    workers: Effect.map(Effect.provideService(workers, Missions, missions), describeWorkers),
+  }
 
   const daemon = Effect.gen(function* () {
     if (!instance && (yield* hasDaemon(home))) return yield* fail("It does not answer. Run `theseus daemon stop`.")
@@ -88,16 +95,27 @@ export const diagnose = Effect.fnUntraced(function* (
     }),
   )
 
-  const checks = yield* Effect.forEach(Object.entries({ git, sandbox, store, daemon, model, keys }), ([name, check]) =>
-    Effect.match(check as Effect.Effect<Verdict, MissionsError>, {
-      onSuccess: (verdict): Check => ({ name, ...verdict }),
-      onFailure: ({ message }): Check => ({ name, status: "fail", detail: message }),
-    }),
+  const checks = yield* Effect.forEach(
+    Object.entries({ git, sandbox, store, ...pool, daemon, model, keys }),
+    ([name, check]) =>
+      Effect.match(check as Effect.Effect<Verdict, MissionsError>, {
+        onSuccess: (verdict): Check => ({ name, ...verdict }),
+        onFailure: ({ message }): Check => ({ name, status: "fail", detail: message }),
+      }),
   )
 
   const unreadable = ({ message }: MissionsError) => Effect.succeed([{ name: "install", ...warn(message) }])
   return [...checks, ...(yield* Effect.catch(installChecks(site), unreadable))]
 })
+
+const describeWorkers = (found: ReadonlyArray<WorkerInfo>): Verdict => {
+  if (found.length === 0) return warn("None is up, so detached missions stay queued. Run `theseus worker`.")
+  const lost = ", and the others cannot reach it: give it a --host that they can"
+  const said = found.map(
+    ({ address, parallel, reachable }) => `${address} runs ${parallel} at once${reachable ? "" : lost}`,
+  )
+  return (found.every(({ reachable }) => reachable) ? ok : warn)(said.join("; "))
+}
 
 const installChecks = Effect.fnUntraced(function* (site: Site) {
   const claimed = yield* claimedEntries(site)

@@ -1,0 +1,40 @@
+import { Effect, Schedule } from "effect"
+import type { WorkerInfo } from "theseus-missions/cluster"
+import { isOver, Missions, MissionsError, type MissionView } from "theseus-missions/harness"
+
+/** From when a mission needs nothing but somebody to run it, in epoch milliseconds. */
+export const readyAt = (mission: MissionView): number => {
+  if (mission.status === "running" || isOver(mission)) return Number.POSITIVE_INFINITY
+  if (mission.status !== "waiting") return 0
+  return mission.resumesAt === null ? Number.POSITIVE_INFINITY : Date.parse(mission.resumesAt)
+}
+
+/** The workers that are up. A machine with no shared database loads nothing to find that there are none. */
+export const workers: Effect.Effect<ReadonlyArray<WorkerInfo>, MissionsError, Missions> = Effect.gen(function* () {
+  const url = yield* (yield* Missions).database
+  if (!url) return []
+  const { listWorkers } = yield* Effect.promise(() => import("theseus-missions/cluster"))
+  return yield* Effect.mapError(listWorkers(url), ({ message }) => new MissionsError({ kind: "store", message }))
+})
+
+const hasWorkers = Effect.match(workers, { onSuccess: ({ length }) => length > 0, onFailure: () => false })
+
+/** Looks for a while, since workers take a moment to report back when the database has restarted. */
+export const expectsWorkers: Effect.Effect<boolean, never, Missions> = Effect.repeat(hasWorkers, {
+  until: Boolean,
+  schedule: Schedule.spaced("1 second"),
+  times: 5,
+})
+
+const noWorker = {
+  kind: "worker",
+  message: "No worker is up. Start one with `theseus worker`, on any machine that has the same THESEUS_DATABASE_URL.",
+}
+
+/** A pool's mission that only lacks a worker says so. */
+export const explained = Effect.fnUntraced(function* (
+  mission: MissionView,
+): Effect.fn.Return<MissionView, never, Missions> {
+  const lacksWorker = mission.pooled && readyAt(mission) === 0 && !mission.reason && !(yield* hasWorkers)
+  return lacksWorker ? { ...mission, reason: noWorker } : mission
+})

@@ -1,0 +1,33 @@
+import { Effect, Option, Schema } from "effect"
+import { Entity, type Sharding } from "effect/cluster"
+import { Rpc } from "effect/rpc"
+
+/** Not persisted. The Capsule already says which missions want a worker, so an offer that is lost is made again. */
+const Offer = Rpc.make("Offer", {
+  payload: { missionId: Schema.String },
+  success: Schema.Struct({ worker: Schema.String, taken: Schema.Boolean }),
+})
+
+export const MissionEntity: Entity.Entity<"Mission", typeof Offer> = Entity.make("Mission", [Offer])
+
+/**
+ * Offers a mission to the worker that Cluster places it on, and says whether it was taken. A hash knows nothing of
+ * load, so when that worker is full the mission is offered under further names, until every worker has declined.
+ */
+export const place = Effect.fnUntraced(function* (
+  missionId: string,
+  workers: number,
+): Effect.fn.Return<boolean, never, Sharding.Sharding> {
+  const entity = yield* MissionEntity.client
+  const full = new Set<string>()
+  for (let n = 0; n < 10 * workers && full.size < workers; n++) {
+    // A worker that has just died is still given its share. If this one is only slow, the Capsule admits one owner.
+    const reply = yield* entity(`${missionId}/${n}`)
+      .Offer({ missionId })
+      .pipe(Effect.timeout("1 second"), Effect.option)
+    if (Option.isNone(reply)) continue
+    if (reply.value.taken) return true
+    full.add(reply.value.worker)
+  }
+  return false
+})

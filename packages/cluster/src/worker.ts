@@ -1,0 +1,90 @@
+import { layerClientProtocol } from "@effect/platform-bun/BunClusterSocket"
+import * as BunSocketServer from "@effect/platform-bun/BunSocketServer"
+import { Cause, Effect, FiberMap, Layer, Option, type Redacted, type Scope } from "effect"
+import {
+  MessageStorage,
+  RunnerAddress,
+  RunnerHealth,
+  Runners,
+  ShardingConfig,
+  Singleton,
+  SocketRunner,
+  SqlRunnerStorage,
+} from "effect/cluster"
+import { RpcSerialization } from "effect/rpc"
+import { SocketServer } from "effect/socket"
+import { database, membership, PoolError } from "./members.js"
+import { MissionEntity } from "./mission-entity.js"
+import { offerMissions } from "./offers.js"
+
+export interface WorkerOptions {
+  /** The database that holds the Capsule. */
+  readonly url: Redacted.Redacted
+  /** Where it listens, and the other workers reach it. They trust whoever connects. By default, loopback. */
+  readonly host?: string | undefined
+  /** By default, a free one. */
+  readonly port?: number | undefined
+  readonly parallel: number
+}
+
+/** What a worker does with the missions in the Capsule. Every worker of a pool must do the same. */
+export interface Duties {
+  /** When a mission that has no owner can go on, in epoch milliseconds. `Infinity` if time alone will not do. */
+  readonly dueAt: (id: string) => Effect.Effect<number, unknown>
+  /** Claims the mission and runs it. It is interrupted only when the worker leaves. */
+  readonly run: (id: string) => Effect.Effect<void>
+}
+
+/** Is one of the pool's workers until the scope closes. Returns its address. */
+export const joinPool = Effect.fnUntraced(function* (
+  { url, host = "127.0.0.1", port = 0, parallel }: WorkerOptions,
+  { dueAt, run }: Duties,
+): Effect.fn.Return<string, PoolError, Scope.Scope> {
+  // A run belongs to the worker and not to its entity. When shards move, as at a join, it goes on where it is, and the
+  // Capsule's lease keeps others away. Made first, so that the worker has left the pool before its runs are stopped.
+  const runs = yield* FiberMap.make<string, void, never>()
+
+  const server = yield* Effect.mapError(BunSocketServer.make({ host, port }), (error) =>
+    failure(`Cannot listen on ${host}:${port}`, Cause.fail(error.reason.cause)),
+  )
+  const address = RunnerAddress.make(host, "port" in server.address ? server.address.port : port)
+  const worker = `${address.host}:${address.port}`
+
+  const take = Effect.fnUntraced(function* (id: string) {
+    if (FiberMap.hasUnsafe(runs, id) || [...runs].length >= parallel) return { worker, taken: false }
+    yield* FiberMap.run(runs, id, run(id))
+    return { worker, taken: true }
+  })
+  const duties = Layer.mergeAll(
+    MissionEntity.toLayer({ Offer: ({ payload }) => take(payload.missionId) }, { maxIdleTime: "5 seconds" }),
+    Singleton.make("theseus/offers", offerMissions(dueAt)),
+  )
+
+  const config = ShardingConfig.layer({
+    runnerAddress: Option.some(address),
+    runnerShardWeight: parallel,
+    shardLockExpiration: membership,
+    shardLockRefreshInterval: "2 seconds",
+    refreshAssignmentsInterval: "500 millis",
+    entityMessagePollInterval: "500 millis",
+    runnerHealthCheckInterval: "2 seconds",
+    entityTerminationTimeout: "1 second",
+  })
+  yield* duties.pipe(
+    Layer.provide(SocketRunner.layer),
+    Layer.provide(Layer.provide(RunnerHealth.layerPing, Runners.layerRpc)),
+    Layer.provide([SqlRunnerStorage.layer, MessageStorage.layerNoop, layerClientProtocol]),
+    Layer.provide([
+      database(url),
+      config,
+      RpcSerialization.layerNdjson,
+      Layer.succeed(SocketServer.SocketServer, server),
+    ]),
+    Layer.build,
+    Effect.mapError((error) => failure("Cannot join the pool", Cause.fail(error))),
+  )
+  return worker
+})
+
+const failure = (what: string, cause: Cause.Cause<unknown>): PoolError =>
+  new PoolError({ message: `${what}: ${Cause.prettyErrors(cause)[0]?.message}` })
