@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
-import { scratch } from "../../../test/scratch.js"
 import { Effect, ManagedRuntime } from "effect"
 import { Missions, missionsLayer } from "theseus-missions/harness"
 import { serveModel } from "../../../packages/models/test/serve-model.js"
+import { scratch } from "../../../test/scratch.js"
 import { bin, cli, makeRepo, sandbox, scratchEnv } from "../../../test/world.js"
 
 export const until = async (holds) => {
@@ -30,7 +30,11 @@ export const openPool = async (postgres, script, files = { "a.txt": "broken\n" }
   const worker = async (parallel = 4, more = {}) => {
     const env = scratchEnv({ THESEUS_DATABASE_URL: url, ...server.env, ...more })
     const logFile = join(scratch(), "log")
-    const child = Bun.spawn([bin, "worker", `--parallel=${parallel}`, "--json"], { env, cwd: env.HOME, stderr: Bun.file(logFile) })
+    const child = Bun.spawn([bin, "worker", `--parallel=${parallel}`, "--json"], {
+      env,
+      cwd: env.HOME,
+      stderr: Bun.file(logFile),
+    })
     children.push(child)
     const log = () => readFileSync(logFile, "utf8")
     const { value } = await child.stdout.getReader().read()

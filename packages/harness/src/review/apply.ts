@@ -4,7 +4,7 @@ import { refuse, type Steps, type System, type SystemError } from "../machine.js
 import type { StoredMission } from "../mission-view.js"
 import { grade } from "../proof/grade.js"
 import type { Recorder } from "../proof/recorder.js"
-import { commandsOf, runTrial } from "../proof/trial.js"
+import { commandsOf, ruleCommandsOf, runTrial } from "../proof/trial.js"
 import { listed } from "../text.js"
 import { bringHome } from "../travel/home.js"
 import { snapshotUserTree } from "../workspace/base.js"
@@ -80,7 +80,11 @@ const land = Effect.fnUntraced(function* (
   if (files.length === 0) return { applied: true, files, reason: null }
 
   // Forcing accepts what the verdict said was unproven, and nothing that the merge would break besides.
-  const commands = commandsOf(spec).filter((_, index) => criteria[index]?.after === "pass")
+  const passedRules = criteria.flatMap(({ name, kind, after }) => (kind === "rule" && after === "pass" ? [name] : []))
+  const commands = [
+    ...commandsOf(spec).filter((_, index) => criteria[index]?.after === "pass"),
+    ...ruleCommandsOf(spec.rules).filter(({ rule }) => passedRules.includes(rule)),
+  ]
   const { runs, unprepared } = yield* runTrial(merged, "merged", commands)
   if (unprepared) return declined("criteria", `${unprepared.message}\n${unprepared.output}`)
   for (const run of runs) {
