@@ -55,6 +55,11 @@ test("imports run one way, from the apps down to core", () => {
   expect(shipped.flatMap(([file, source]) => faultsIn(file, source))).toEqual([])
 })
 
+test("only package-root.ts asks where it is, since the bundle is somewhere else", () => {
+  const asking = shipped.filter(([file, source]) => file.includes("/src/") && /import\.meta|__dirname/.test(source))
+  expect(asking.map(([file]) => file)).toEqual(["apps/daemon/src/package-root.ts"])
+})
+
 test("core uses no global of Bun or Node", () => {
   const core = shipped.filter(([file]) => partOf(file) === "packages/core")
   expect(core.filter(([, source]) => /\b(Bun|Buffer|process)\.\w/.test(source)).map(([file]) => file)).toEqual([])

@@ -78,7 +78,8 @@ export const openMissions = (script = [], env = scratchEnv()) => {
   }
 }
 
-export const bin = join(import.meta.dir, "../apps/cli/bin/theseus")
+/** `bun run test` bundles the CLI afresh and names it here, since the source takes several times as long to start. */
+export const bin = process.env.TEST_BIN ?? join(import.meta.dir, "../apps/cli/bin/theseus")
 
 /** Starts the CLI. `ended` gives its exit code and output, and `json` if stdout was one document. */
 export const startCli = (args, env, cwd = env.HOME) => {
