@@ -1,4 +1,4 @@
-// The daemon under load: `bun run bench [MINUTES]`. docs/daemon.md has the method and the figures.
+// The daemon under load: `bun run bench daemon`, or `bun apps/bench/daemon.ts MINUTES`. docs/daemon.md has the method and the figures.
 import { readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
