@@ -45,7 +45,7 @@ export const postgresStore = (
     const sql = yield* PgClient.make({
       url,
       applicationName: "theseus",
-      maxConnections: 6,
+      maxConnections: 4,
       keepAlive: "10 seconds",
       // The driver's own limit is less than the largest event.
       maxMessageSize: 2 ** 30,
