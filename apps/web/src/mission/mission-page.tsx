@@ -32,7 +32,7 @@ const explain = ({ status, reason, criteria, usage, resumesAt }: Mission): strin
   if (status === "queued") return "It starts when the daemon has a free slot."
   if (status === "interrupted") return "The process that ran it has gone. Nothing is lost: resume it to go on."
   if (status === "running")
-    return `${counted(usage.steps, "step")} so far. Theseus runs the criteria when the agent says that it is done.`
+    return `${counted(usage.steps, "step")} so far. The verdict comes when the agent has finished.`
   return criteria.length === 0
     ? "It required no evidence."
     : `${criteria.length === 1 ? "The criterion holds" : `All ${criteria.length} criteria hold`}, on a clean checkout of the work.`
@@ -76,12 +76,11 @@ const Facts = ({ mission }: { mission: Mission }) => {
   const { id, repo, model, branch, commit, base, sandbox } = mission
   const facts = {
     Id: id,
-    Folder: repo,
-    Model: model,
+    
     Branch: branch,
     Commit: commit?.slice(0, 12),
     Base: base.slice(0, 12),
-    Sandbox: sandbox,
+    Sandbox: sandbox, Model: model, Workspace: mission.workspace, Folder: repo,
   }
   return (
     <dl class="card facts">
@@ -137,6 +136,8 @@ export const MissionPage = ({ id }: { id: string }): JSX.Element => {
     )
   if (!mission) return <Loading what="the mission" />
   const { status, endedAt, summary, reason } = mission
+  const lastAt = status === "running" && feed?.events.findLast(({ type }) => type !== "mission.command")?.at
+  const sinceLastEvent = lastAt ? Math.max(0, Date.now() - Date.parse(lastAt)) : 0
   return (
     <article class="mission">
       <Heading mission={mission} />
@@ -164,7 +165,7 @@ export const MissionPage = ({ id }: { id: string }): JSX.Element => {
         </Section>
       </div>
       <div class="mission-side">
-        <Section title="Budget">{feed ? <Spending {...feed} {...mission} /> : <Loading what="the budget" />}</Section>
+        <Section title="Budget">{feed ? <Spending {...feed} usage={mission.usage} runningMillis={mission.runningMillis + sinceLastEvent} /> : <Loading what="the budget" />}</Section>
         <Section title="Details">
           <Facts mission={mission} />
         </Section>

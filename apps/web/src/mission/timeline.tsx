@@ -152,8 +152,9 @@ const Steps = ({ thread, ...live }: { thread: Thread } & Live): JSX.Element => (
       <li class="said writing">
         <Prose text={live.writing.get(thread.name) ?? ""} />
       </li>
-    )}
-  </ol>
+)}
+{live.isLive && thread.name === "main" && live.writing.size === 0 && <li class="active working">Working…</li>}
+</ol>
 )
 
 const Nested = ({ thread, ...live }: { thread: Thread } & Live) => {
