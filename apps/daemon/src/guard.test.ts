@@ -12,7 +12,7 @@ const statusOf = async (path, headers) => (await daemon.request(path, undefined,
 const guarded = ["/mcp", "/api/missions", "/api/openapi.json", "/api/missions/x/events", "/unknown", "//api/missions"]
 
 test.each(["", "Bearer", "Bearer wrong", "Basic dXNlcg=="])(
-  "with %j only health and capabilities answer",
+  "with %j the API and MCP are closed, and health and capabilities answer",
   async (authorization) => {
     for (const path of guarded) expect([path, await statusOf(path, { authorization })]).toEqual([path, 401])
     for (const path of ["/health", "/capabilities"]) {

@@ -25,6 +25,11 @@ test("the typed client takes a mission from dispatch to the working tree", async
   expect((await ask("diff")).diff).toContain("+fixed")
   expect((await ask("report")).markdown).toContain("Fix it")
   expect((await ask("log", { after: 2, limit: 2 })).events.map(({ seq }) => seq)).toEqual([3, 4])
+  const { events, spending } = await ask("outline", { last: 1 })
+  expect([events.map(({ type }) => type), spending.at(-1)]).toEqual([["mission.close"], done.usage])
+  const found = async (query) => (await ask("list", query)).missions.length
+  expect(await found({ status: ["failed", "done"], search: "FIX" })).toBe(1)
+  expect([await found({ status: "failed" }), await found({ search: "other" })]).toEqual([0, 0])
   expect(await ask("apply")).toEqual({ applied: true, files: ["a.txt"], reason: null })
   expect(readFileSync(join(payload.repo, "a.txt"), "utf8")).toBe("fixed\n")
 

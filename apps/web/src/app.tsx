@@ -73,8 +73,7 @@ export const App = (): JSX.Element => {
 
 const SignedOut = () => (
   <main>
-    <h1 class="unseen">Sign in</h1>
-    <Blank title="This browser is not signed in">
+    <Blank title="This browser is not signed in" isPage>
       <p>A sign-in link works once, and rotating the token signs every browser out. For a new link, run:</p>
       <Output text="theseus dashboard" />
     </Blank>

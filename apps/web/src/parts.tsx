@@ -85,10 +85,17 @@ export const Problem = ({ text }: { text: string | undefined }): JSX.Element | n
     </p>
   ) : null
 
-export const Blank = ({ title, children }: { title: string; children: ComponentChildren }): JSX.Element => (
+interface BlankProps {
+  readonly title: string
+  /** Whether it stands for the whole page. */
+  readonly isPage?: boolean
+  readonly children: ComponentChildren
+}
+
+export const Blank = ({ title, isPage, children }: BlankProps): JSX.Element => (
   <div class="blank">
     <Icon name="mark" />
-    <h2>{title}</h2>
+    {isPage ? <PageTitle>{title}</PageTitle> : <h2>{title}</h2>}
     {children}
   </div>
 )

@@ -7,7 +7,6 @@ import * as api from "../api.js"
 import { useAttempt } from "../attempt.js"
 import { Problem } from "../parts.js"
 import { submitOnEnter } from "../shortcuts.js"
-import { folderName } from "../wording.js"
 
 interface Props {
   readonly mission: Mission
@@ -27,8 +26,11 @@ interface ActionProps {
   readonly act: () => unknown
 }
 
+/** The second half of a double click would confirm itself, or approve a call that has not been read. */
+const once = (act: () => unknown) => (event: MouseEvent) => event.detail < 2 && act()
+
 const Action = ({ label, isPrimary, act }: ActionProps) => (
-  <button type="button" class={isPrimary ? "button primary" : "button"} onClick={act}>
+  <button type="button" class={isPrimary ? "button primary" : "button"} onClick={once(act)}>
     {label}
   </button>
 )
@@ -41,7 +43,12 @@ const Confirmed = ({ label, question, act }: ActionProps & { question: string })
     if (isAsking) act()
   }
   return (
-    <button type="button" class={isAsking ? "button danger" : "button"} onClick={press} onBlur={() => setAsking(false)}>
+    <button
+      type="button"
+      class={isAsking ? "button danger" : "button"}
+      onClick={once(press)}
+      onBlur={() => setAsking(false)}
+    >
       {isAsking ? question : label}
     </button>
   )
@@ -49,8 +56,8 @@ const Confirmed = ({ label, question, act }: ActionProps & { question: string })
 
 const outcomeOf = ({ files }: Application, repo: string) =>
   files.length === 0
-    ? `${folderName(repo)} has this change already.`
-    : `Applied: ${counted(files.length, "file")} changed in ${folderName(repo)}. Nothing was staged or committed.`
+    ? `${repo} has this change already.`
+    : `Applied: ${counted(files.length, "file")} changed in ${repo}. Nothing was staged or committed.`
 
 /** The buttons that the mission's state allows. */
 export const Actions = (props: Props): JSX.Element => {

@@ -23,13 +23,13 @@ const Section = ({ title, children }: { title: string; children: ComponentChildr
   </section>
 )
 
-const explain = ({ status, reason, criteria, usage, resumesAt }: Mission): string => {
+const explain = ({ status, reason, criteria, usage, resumesAt, pooled }: Mission): string => {
   if (reason?.kind === "question") return "The agent waits for your answer."
   if (reason?.kind === "approval") return "The agent waits for you to allow this one call."
   if (reason?.kind === "quota" && resumesAt)
     return `${reason.message} It resets at ${new Date(resumesAt).toLocaleString()}.`
   if (reason) return reason.message
-  if (status === "queued") return "It starts when the daemon has a free slot."
+  if (status === "queued") return `It starts when ${pooled ? "a worker" : "the daemon"} has a free slot.`
   if (status === "interrupted") return "The process that ran it has gone. Nothing is lost: resume it to go on."
   if (status === "running")
     return `${counted(usage.steps, "step")} so far. The verdict comes when the agent has finished.`
@@ -73,14 +73,16 @@ const Changes = ({ mission: { id, status, commit, reason } }: { mission: Mission
 }
 
 const Facts = ({ mission }: { mission: Mission }) => {
-  const { id, repo, model, branch, commit, base, sandbox } = mission
+  const { id, workspace, model, branch, commit, base, sandbox } = mission
   const facts = {
     Id: id,
-    
+
     Branch: branch,
     Commit: commit?.slice(0, 12),
     Base: base.slice(0, 12),
-    Sandbox: sandbox, Model: model, Workspace: mission.workspace, Folder: repo,
+    Sandbox: sandbox,
+    Model: model,
+    Workspace: workspace,
   }
   return (
     <dl class="card facts">
@@ -106,7 +108,9 @@ const Heading = ({ mission: { goal, repo, createdAt } }: { mission: Mission }) =
           <Icon name="back" />
           Missions
         </a>
-        <a href={linkTo({ page: "", repo })}>{folderName(repo)}</a>
+        <a href={linkTo({ page: "", repo })} title={repo}>
+          {folderName(repo)}
+        </a>
         <time dateTime={createdAt}>dispatched {ago(createdAt)}</time>
       </p>
       <PageTitle>{title.length > longestTitle ? `${title.slice(0, longestTitle)}…` : title}</PageTitle>
@@ -125,7 +129,7 @@ export const MissionPage = ({ id }: { id: string }): JSX.Element => {
 
   if (refusal)
     return (
-      <Blank title="This mission cannot be shown">
+      <Blank title="This mission cannot be shown" isPage>
         <p>
           <Prose text={refusal} />
         </p>
@@ -165,7 +169,13 @@ export const MissionPage = ({ id }: { id: string }): JSX.Element => {
         </Section>
       </div>
       <div class="mission-side">
-        <Section title="Budget">{feed ? <Spending {...feed} usage={mission.usage} runningMillis={mission.runningMillis + sinceLastEvent} /> : <Loading what="the budget" />}</Section>
+        <Section title="Budget">
+          {feed ? (
+            <Spending {...feed} usage={mission.usage} runningMillis={mission.runningMillis + sinceLastEvent} />
+          ) : (
+            <Loading what="the budget" />
+          )}
+        </Section>
         <Section title="Details">
           <Facts mission={mission} />
         </Section>

@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX } from "preact"
 import { useMemo } from "preact/hooks"
 import type { CoreEvent, ToolCall } from "theseus-missions"
-import type { ProofEvents } from "theseus-missions/harness"
+import type { ProofEvents, RuleEvents } from "theseus-missions/harness"
 import { clock, counted } from "../../../cli/src/figures.js"
 import { useAttempt } from "../attempt.js"
 import { Fold, Output, Problem, Prose } from "../parts.js"
-import type { Tone } from "../standing.js"
+import { standingOf, type Tone } from "../standing.js"
 import { firstLine } from "../wording.js"
 import type { Feed } from "./feed.js"
 import { type Step, type Thread, weave } from "./threads.js"
@@ -31,7 +31,13 @@ const commands = {
   cancel: "You cancelled",
 }
 
-const endings = { done: "good", failed: "bad", unverified: "attention", cancelled: "quiet" } as const
+const waits: Partial<Record<string, string>> = {
+  question: "Waits for an answer",
+  approval: "Waits for approval",
+  paused: "Paused",
+  quota: "Waits for the quota to reset",
+  host: "Waits for the host's work",
+}
 
 interface Entry {
   readonly label?: string
@@ -55,15 +61,13 @@ const describeCall = ({ name, input }: ToolCall, result: Step["result"], isLive:
   }
 }
 
+type Added = ProofEvents & RuleEvents & { "context.trim": unknown }
+
+type Known = CoreEvent | { [T in keyof Added]: { type: T; data: Added[T]; thread: string } }[keyof Added]
+
 /** Nothing for an event that is only bookkeeping, or of a type that this page does not know. */
-const describe = ({ event: stored, result }: Step, isLive: boolean): Entry | undefined => {
-  if (stored.type === "proof.note") return { label: "Note", text: (stored.data as ProofEvents["proof.note"]).text }
-  if (stored.type === "context.trim") return { label: "Old output was masked, to fit the model's window" }
-  if (stored.type === "proof.command") {
-    const { stage, command } = stored.data as ProofEvents["proof.command"]
-    return { label: `Theseus runs, ${stages[stage]}`, code: command }
-  }
-  const { type, data, thread } = stored as CoreEvent
+const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined => {
+  const { type, data, thread } = event as Known
   switch (type) {
     case "mission.open":
       return { label: "Dispatched" }
@@ -84,9 +88,9 @@ const describe = ({ event: stored, result }: Step, isLive: boolean): Entry | und
       return { label, tone: data.outcome === "pass" ? "good" : "bad", code: data.name, more: [data.detail] }
     }
     case "mission.wait":
-      return { label: `Waits: ${data.kind}`, tone: "attention", text: data.message }
+      return { label: waits[data.kind] ?? `Waits: ${data.kind}`, tone: "attention", more: [data.message] }
     case "mission.sleep":
-      return { label: `The machine slept for ${clock(data.millis)}` }
+      return "unowned" in data ? undefined : { label: `The machine slept for ${clock(data.millis)}` }
     case "mission.command":
       return {
         label: commands[data.command.type],
@@ -97,8 +101,20 @@ const describe = ({ event: stored, result }: Step, isLive: boolean): Entry | und
       return data.retry === undefined
         ? undefined
         : { label: "Not done, so the agent goes on", tone: "attention", text: data.reason?.message }
+    case "proof.command":
+      return { label: `Theseus runs, ${stages[data.stage]}`, code: data.command }
+    case "proof.note":
+      return { label: "Note", text: data.text }
+    case "context.trim":
+      return { label: "Old output was masked, to fit the model's window" }
+    case "rule.load":
+      return { label: "Rules loaded", code: data.names.join(", ") }
+    case "rule.cite":
+      return { label: "The agent says that it followed", code: data.name, text: data.how }
+    case "rule.draft":
+      return { label: "A rule awaits your review", tone: "attention", code: data.name, text: data.description }
     case "mission.close":
-      return { label: `Ended: ${data.status}`, tone: endings[data.status] }
+      return standingOf({ ...data, resumesAt: null })
     default:
       return undefined
   }
@@ -152,9 +168,9 @@ const Steps = ({ thread, ...live }: { thread: Thread } & Live): JSX.Element => (
       <li class="said writing">
         <Prose text={live.writing.get(thread.name) ?? ""} />
       </li>
-)}
-{live.isLive && thread.name === "main" && live.writing.size === 0 && <li class="active working">Working…</li>}
-</ol>
+    )}
+    {live.isLive && thread.name === "main" && live.writing.size === 0 && <li class="active working">Working…</li>}
+  </ol>
 )
 
 const Nested = ({ thread, ...live }: { thread: Thread } & Live) => {
