@@ -10,12 +10,18 @@ export const matcher = (globs: ReadonlyArray<string>): ((path: string) => boolea
   return (path) => compiled.some((glob) => Glob.match(glob, path))
 }
 
+/** A glob, and the same with its brackets taken as they stand: `app/[id]` is more often a name than a choice of letters. */
+export const bracketReadings = (glob: string): ReadonlyArray<string> => [
+  glob,
+  glob.replace(/(?<!\\)[[\]]/g, Glob.escape),
+]
+
 /**
  * Globs as people mean them: a folder stands for all that it holds, a bare name is found at any depth, and a path may
  * be from the mission's folder or from the root.
  */
 export const userGlobs = (globs: ReadonlyArray<string>, folder: string): ReadonlyArray<string> =>
-  globs.flatMap((written) => {
+  globs.flatMap(bracketReadings).flatMap((written) => {
     const glob = written.replace(/\/+$/, "")
     const forms = glob.includes("/") ? [posix.join(Glob.escape(folder), glob), posix.join(".", glob)] : [`**/${glob}`]
     return forms.map((form) => form.replace(/^\//, "")).flatMap((form) => [form, `${form}/**`])

@@ -1,5 +1,5 @@
 import { posix } from "node:path"
-import { Effect, Glob, Schema } from "effect"
+import { Effect, Schema } from "effect"
 import { readFrontMatter } from "../front-matter.js"
 import { type MissionsError, refuse } from "../machine.js"
 import { isWithin, matcher, userGlobs } from "../paths.js"
@@ -73,14 +73,7 @@ export const formatRule = ({ description, paths, check, body }: Omit<Rule, "name
 
 /** Whether a rule is about a path, which is from the root. */
 export const covers = ({ folder, paths }: Pick<RuleTerms, "folder" | "paths">): ((path: string) => boolean) => {
-  // `app/[id]` is a folder's name more often than a choice of letters.
-  const anyOf = (globs: ReadonlyArray<string>) =>
-    matcher(
-      userGlobs(
-        globs.flatMap((glob) => [glob, glob.replace(/[[\]]/g, Glob.escape)]),
-        "",
-      ),
-    )
+  const anyOf = (globs: ReadonlyArray<string>) => matcher(userGlobs(globs, ""))
   const wanted = paths.filter((glob) => !glob.startsWith("!"))
   const isWanted = anyOf(wanted.length > 0 ? wanted.map((glob) => (/^\.?\/?$/.test(glob) ? "**" : glob)) : ["**"])
   const isExcepted = anyOf(paths.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)))

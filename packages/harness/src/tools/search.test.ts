@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { join } from "node:path"
 import { scratch, writeFiles } from "../../../../test/scratch.js"
-import { call, makeRepo, scratchEnv, shell, write } from "../../../../test/world.js"
+import { call, git, makeRepo, scratchEnv, shell, write } from "../../../../test/world.js"
 import { play } from "../../test/agent.js"
 
 const glob = (pattern, path?) => call("glob", { pattern, ...(path && { path }) })
@@ -86,4 +86,24 @@ test("files outside the repository neither hide its files nor show through", asy
     env,
   )
   expect(told.slice(1)).toEqual(["a.ts", expect.stringMatching(/^No /), expect.stringMatching(/^No /)])
+})
+
+test("a folder named in brackets is found, and so is a tracked file that an ignore rule matches", async () => {
+  const repo = makeRepo({
+    ".gitignore": "*.gen\n",
+    "app/[id]/page.ts": "",
+    "app/a.gen": "needle",
+    "b.gen": "needle",
+    "c.gen": "",
+  })
+  git(repo, "add", "--force", "app/a.gen", "c.gen")
+  const elsewhere = join(scratch({ file: "needle" }), "file")
+  const { told } = await play({ repo }, [
+    shell(`ln -sf ${elsewhere} c.gen`),
+    glob("app/[id]/*.ts"),
+    glob("[a-c].gen"),
+    grep("needle"),
+    grep("needle", "app"),
+  ])
+  expect(told.slice(1)).toEqual(["app/[id]/page.ts", "app/a.gen", "app/a.gen:1:needle", "app/a.gen:1:needle"])
 })

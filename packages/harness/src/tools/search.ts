@@ -1,8 +1,8 @@
-import { basename, dirname, isAbsolute, normalize, relative } from "node:path"
-import { Effect, Fiber, FileSystem, Schema, Stream } from "effect"
+import { basename, dirname, isAbsolute, join, normalize, relative } from "node:path"
+import { Array as Arrays, Effect, Fiber, FileSystem, Schema, Stream } from "effect"
 import { ChildProcess } from "effect/process"
 import { defineTool } from "theseus-missions"
-import { matcher } from "../paths.js"
+import { bracketReadings, isWithin, matcher } from "../paths.js"
 import type { Checkout } from "../workspace/checkout.js"
 import { Workspace } from "../workspace/workspace.js"
 import { argument, type BuiltIn } from "./built-in.js"
@@ -31,7 +31,7 @@ const listFiles = Effect.fnUntraced(function* (checkout: Checkout, { pattern, pa
   const local = isAbsolute(pattern)
     ? relative(`/${spec.folder}`, `/${(yield* locate(checkout, pattern)).path}`)
     : pattern
-  const matches = matcher([pattern.includes("/") ? normalize(local) : `**/${local}`])
+  const matches = matcher(bracketReadings(pattern.includes("/") ? normalize(local) : `**/${local}`))
   return yield* ripgrep(checkout, path, ["--files"], matches)
 })
 
@@ -65,29 +65,52 @@ const ripgrep = Effect.fnUntraced(function* (
   const [cwd, folder, target] = type === "File" ? [dirname(real), dirname(path), basename(real)] : [real, path, "."]
   const prefix = relative(`/${spec.folder}`, `/${folder}`)
 
+  const skipped = type === "File" ? [] : yield* trackedButIgnored(real, path)
+  const shown = (line: string) => (prefix === "" ? line : `${prefix}/${line}`)
+  const lines: Array<string> = []
+  let problem = ""
+  for (const targets of [[target], ...Arrays.chunksOf(skipped, 200)]) {
+    const { output, errors } = yield* startRipgrep(cwd, args, targets)
+    const found = Stream.filter(output, (line) => keep(line) || keep(shown(line)))
+    lines.push(...(yield* Stream.runCollect(Stream.take(found, mostLines + 1))).map(shown))
+    if (lines.length > mostLines)
+      return `${lines.slice(0, mostLines).join("\n")}\n[There are more. Narrow the pattern or the path.]`
+    problem ||= (yield* Fiber.join(errors)).trim()
+  }
+  if (lines.length > 0) return lines.join("\n")
+  return problem === "" ? "No matches." : yield* failure(problem)
+}, Effect.scoped)
+
+/** Git keeps a file that it tracks whatever the ignore rules say, but ripgrep knows only the rules. Paths are from `real`. */
+const trackedButIgnored = Effect.fnUntraced(function* (real: string, folder: string) {
+  const fs = yield* FileSystem.FileSystem
+  const { spec, vault } = yield* Workspace
+  const seen = new Set(yield* Stream.runCollect((yield* startRipgrep(real, ["--files"], ["."])).output))
+  const unseen = [...(yield* vault.files(spec.base)).paths]
+    .flatMap((path) => (isWithin(folder, path) ? [folder === "" ? path : path.slice(folder.length + 1)] : []))
+    .filter((path) => !seen.has(path))
+  // Ripgrep follows a link that it is given by name, and the agent may have put one there.
+  const isPlainFile = (path: string) =>
+    Effect.zipWith(fs.realPath(path), fs.stat(path), (found, { type }) => found === path && type === "File")
+  return yield* Effect.filter(unseen, (path) => Effect.orElseSucceed(isPlainFile(join(real, path)), () => false))
+})
+
+const startRipgrep = Effect.fnUntraced(function* (
+  cwd: string,
+  args: ReadonlyArray<string>,
+  targets: ReadonlyArray<string>,
+) {
   const { rgPath } = yield* Effect.promise(() => import("@vscode/ripgrep"))
   // This runs outside the sandbox, where an ignore file may be a link to any file, and a complaint would quote it.
   const ignoring = ["--no-ignore-dot", "--no-ignore-global", "--no-ignore-messages", "--hidden", "--glob=!.git"]
-  const common = ["--no-config", "--sort=path", ...ignoring]
-  const child = yield* ChildProcess.make(rgPath, [...common, ...args, "--", `./${target}`], {
-    cwd,
-    env: {},
-    stdin: "ignore",
-  })
-  const shown = (line: string) => (prefix === "" ? line : `${prefix}/${line}`)
-  const found = child.stdout.pipe(
-    Stream.decodeText(),
-    Stream.splitLines,
-    Stream.map((line) => line.replace(/^(\.\/)+/, "")),
-    Stream.filter((line) => keep(line) || keep(shown(line))),
-    Stream.take(mostLines + 1),
-    Stream.runCollect,
-  )
-  const errors = yield* Effect.forkChild(Stream.mkString(Stream.decodeText(child.stderr)))
-  const lines = (yield* found).map(shown)
-  if (lines.length > mostLines)
-    return `${lines.slice(0, mostLines).join("\n")}\n[There are more. Narrow the pattern or the path.]`
-  if (lines.length > 0) return lines.join("\n")
-  const problem = (yield* Fiber.join(errors)).trim()
-  return problem === "" ? "No matches." : yield* failure(problem)
-}, Effect.scoped)
+  const words = ["--no-config", "--sort=path", ...ignoring, ...args, "--", ...targets.map((path) => `./${path}`)]
+  const child = yield* ChildProcess.make(rgPath, words, { cwd, env: {}, stdin: "ignore" })
+  return {
+    output: child.stdout.pipe(
+      Stream.decodeText(),
+      Stream.splitLines,
+      Stream.map((line) => line.replace(/^(\.\/)+/, "")),
+    ),
+    errors: yield* Effect.forkChild(Stream.mkString(Stream.decodeText(child.stderr))),
+  }
+})
