@@ -116,6 +116,17 @@ test.each([
   expect([mission.ends, rulesIn(mission).map((line) => line.replace(/^\S+ /, ""))]).toEqual([ends, outcomes])
 })
 
+test("mending a rule that the base broke is no evidence", async () => {
+  const mission = await run(house({ "src/a.txt": "TODO" }), [tidyFix], { check: "true" })
+  expect([mission.ends, mission.evidence, ...rulesIn(mission)]).toEqual([
+    "unverified/evidence",
+    "preserved",
+    "no-todo fail pass",
+  ])
+  expect(mission.said).toContain("no-todo is already broken on the base")
+  expect(mission.requests[0].messages[0].text).toContain("no-todo is broken already")
+})
+
 test("--allow-edit lets the work change a rule's script", async () => {
   const mission = await run(house(byScript), [sloppyFix, write("lint.sh", "")], { "allow-edit": "lint.sh" })
   expect(mission.ends).toBe("done/checked")

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { Effect } from "effect"
-import { house, isFixed, rule, sloppyFix } from "../../../packages/harness/test/house.js"
+import { house, isFixed, rule, rulesIn, sloppyFix } from "../../../packages/harness/test/house.js"
 import { writeFiles } from "../../../test/scratch.js"
 import { call, cli, git, openMissions, scratchEnv } from "../../../test/world.js"
 import { openDaemon } from "../../daemon/test/daemon.js"
@@ -74,6 +74,7 @@ test("over MCP, what a host loads and cites reaches a waiting mission's report, 
   writeFiles(repo, { ".theseus/rules/no-todo.md": rule({ description: "Changed" }) })
   await Effect.runPromise(Effect.sleep("3 seconds"))
 
+  const asked = Date.now()
   const [found, cited] = await Promise.all([
     daemon.tool("rules", { id, query: "todo" }),
     daemon.tool("cite_rule", { id, name: "no-todo", how: "By hand" }),
@@ -81,7 +82,7 @@ test("over MCP, what a host loads and cites reaches a waiting mission's report, 
   expect([found.loaded[0].description, cited.recorded]).toEqual(["Leave no TODO", true])
   const still = await daemon.tool("wait", { id, timeout_seconds: 0 })
   expect([still.status, still.reason]).toEqual(["waiting", waiting.reason])
-  expect(still.runningMillis - waiting.runningMillis).toBeLessThan(3000)
+  expect(still.runningMillis - waiting.runningMillis).toBeLessThanOrEqual(2 * (Date.now() - asked))
 
   await daemon.tool("control", { id, action: "answer", text: "That." })
   expect((await daemon.tool("wait", { id })).status).toBe("failed")
@@ -92,4 +93,18 @@ test("over MCP, what a host loads and cites reaches a waiting mission's report, 
     holds: true,
   })
   expect((await daemon.tool("cite_rule", { id, name: "no-todo", how: "Late" })).refused).toContain("has ended")
+})
+
+test("a host that does the work itself is held to the rules, and its citation is in the report", async () => {
+  await using daemon = await openDaemon(null)
+  const { id, workspace } = await daemon.tool("open", { goal: "Fix it", repo: house(), check: [isFixed.check] })
+  expect((await daemon.tool("rules", { id, path: `${workspace}/src/a.txt` })).loaded).toMatchObject([{ name: "no-todo" }])
+  expect((await daemon.tool("cite_rule", { id, name: "no-todo", how: "By hand" })).recorded).toBe(true)
+
+  writeFiles(workspace, { "src/a.txt": "fixed TODO" })
+  expect(rulesIn(await daemon.tool("submit", { id, summary: "Done." }))).toEqual(["no-todo pass fail"])
+  writeFiles(workspace, { "src/a.txt": "fixed" })
+  expect((await daemon.tool("submit", { id, summary: "Done." })).status).toBe("done")
+  const { stdout } = await cli(["report", id], daemon.env)
+  expect(stdout).toContain('| no-todo | yes | "By hand" | pass, after failing earlier |')
 })

@@ -36,6 +36,8 @@ test.each([
   ["a glob that starts with an alias", withKeys("paths: **/*.ts"), "Put text in quotes"],
   ["a path that climbs", withKeys("paths: ../src"), "paths must stay in the rule's folder"],
   ["a Windows path", withKeys("paths: src\\api"), 'use /, not "src\\api"'],
+  ["a check below the fence", withKeys("---\ncheck: make lint"), "check is below the closing ---"],
+  ["a check that is indented", withKeys("  check: make lint"), "line 3"],
   ["no description", "---\ncheck: make lint\n---\n", "description is missing"],
   ["a title above the front matter", `# Tidy\n${withKeys("")}`, "must start with front matter"],
   ["no closing fence", "---\ndescription: Be tidy\n", "no closing ---"],

@@ -40,17 +40,6 @@ test("an agent loads a rule, is sent back for breaking it, and the report and th
   ])
 })
 
-test("mending a rule that the base broke is no evidence", async () => {
-  const mission = await runOn(house({ "src/a.txt": "TODO" }), [tidyFix], { check: "true" })
-  expect([mission.ends, mission.evidence, ...rulesIn(mission)]).toEqual([
-    "unverified/evidence",
-    "preserved",
-    "no-todo fail pass",
-  ])
-  expect(mission.said).toContain("no-todo is already broken on the base")
-  expect(mission.requests[0].messages[0].text).toContain("no-todo is broken already")
-})
-
 test.each([
   [
     "is malformed",
