@@ -5,6 +5,7 @@ import { carryIn, isPlainPath } from "./carry.js"
 import { commandEnvironment } from "./environment.js"
 import { line, ownGit } from "./git.js"
 import { removeTree, runShell, type ShellResult } from "./process.js"
+import { type Inventory, inventoryOf, leaveSpare, salvage, takeSpare } from "./salvage.js"
 import { killTagged, tagged } from "./tag.js"
 import { Workspace } from "./workspace.js"
 
@@ -20,10 +21,11 @@ export const checkoutAt = (state: string): Checkout => ({ state, path: join(stat
 /** Holds the checkouts that last only as long as one trial. */
 export const checksAt = (directory: string): string => join(directory, "checks")
 
+/** Gives the inventory of what git wrote, if that is worth keeping. */
 export const createCheckout = Effect.fnUntraced(function* (
   { path, state }: Checkout,
   commit: string,
-): Steps<void, Workspace> {
+): Steps<Inventory | undefined, Workspace> {
   const fs = yield* FileSystem.FileSystem
   const { vault } = yield* Workspace
   const git = ownGit(path)
@@ -40,17 +42,39 @@ export const createCheckout = Effect.fnUntraced(function* (
   // Builds often take their version from a tag.
   const tags = yield* line(vault.git(["for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"]))
   if (tags !== "") yield* git(["update-ref", "--stdin"], { input: `${tags}\n` })
-  yield* git(["-c", "checkout.workers=0", "checkout", "--quiet", "-b", "mission", commit])
+  yield* useSpare(path, commit)
+  yield* git(["-c", "checkout.workers=0", "checkout", "--quiet", "--force", "-b", "mission", commit])
+  const inventory = inventoryOf(path)
   yield* carryIn(path)
+  return inventory
 })
+
+const useSpare = Effect.fnUntraced(function* (path: string, commit: string) {
+  const { vault } = yield* Workspace
+  const spare = yield* takeSpare
+  if (!spare) return
+  const changed = (yield* vault.changes(spare.commit, commit)).map(({ path }) => path)
+  salvage(spare, changed, path)
+
+  // No proof rests on timestamps alone: git reads every file that was moved, and will replace any that differs.
+  const git = ownGit(path)
+  yield* git(["read-tree", commit])
+  yield* git(["update-index", "-q", "--refresh"])
+  yield* git(["clean", "--quiet", "-ffdx"])
+}, Effect.scoped)
 
 /** A checkout of `tree` that lasts as long as the scope. */
 export const cleanCheckout = Effect.fnUntraced(function* (tree: string): Steps<Checkout, Workspace | Scope.Scope> {
   const { spec, directory, vault } = yield* Workspace
   const checkout = checkoutAt(join(checksAt(directory), crypto.randomUUID().slice(0, 8)))
-  yield* Effect.addFinalizer(() => Effect.ignore(removeTree(checkout.state)))
   const isBase = tree === (yield* vault.treeOf(spec.base))
-  yield* createCheckout(checkout, isBase ? spec.base : yield* vault.commit(tree, spec.base, "The work under test"))
+  const commit = isBase ? spec.base : yield* vault.commit(tree, spec.base, "The work under test")
+
+  let inventory: Inventory | undefined
+  yield* Effect.addFinalizer(() =>
+    inventory ? leaveSpare({ ...checkout, commit, inventory }) : Effect.ignore(removeTree(checkout.state)),
+  )
+  inventory = yield* createCheckout(checkout, commit)
   return checkout
 })
 
