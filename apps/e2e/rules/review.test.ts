@@ -98,7 +98,9 @@ test("over MCP, what a host loads and cites reaches a waiting mission's report, 
 test("a host that does the work itself is held to the rules, and its citation is in the report", async () => {
   await using daemon = await openDaemon(null)
   const { id, workspace } = await daemon.tool("open", { goal: "Fix it", repo: house(), check: [isFixed.check] })
-  expect((await daemon.tool("rules", { id, path: `${workspace}/src/a.txt` })).loaded).toMatchObject([{ name: "no-todo" }])
+  expect((await daemon.tool("rules", { id, path: `${workspace}/src/a.txt` })).loaded).toMatchObject([
+    { name: "no-todo" },
+  ])
   expect((await daemon.tool("cite_rule", { id, name: "no-todo", how: "By hand" })).recorded).toBe(true)
 
   writeFiles(workspace, { "src/a.txt": "fixed TODO" })

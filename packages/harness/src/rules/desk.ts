@@ -1,6 +1,7 @@
 import { posix } from "node:path"
 import { Effect, Schema } from "effect"
 import type { System, SystemError } from "../machine.js"
+import { isWithin } from "../paths.js"
 import type { Repository } from "../workspace/repository.js"
 import { type Draft, type Proposal, stageDraft } from "./drafts.js"
 import type { Rule } from "./rule.js"
@@ -18,6 +19,8 @@ export interface RuleEvents {
 export interface Desk<E, R> extends Repository {
   readonly rules: ReadonlyArray<Rule>
   readonly mission: string | null
+  /** Where a host works. A path in there means the same file of the repository. */
+  readonly clone?: string
   /** Says whether the event reached a Capsule. */
   readonly record: <T extends keyof RuleEvents>(type: T, data: RuleEvents[T]) => Effect.Effect<boolean, E, R>
 }
@@ -40,10 +43,11 @@ export class Citation extends Schema.Opaque<Citation>()(
 type Consulting<A, E, R> = Effect.fn.Return<A, E | SystemError, R | System>
 
 export const lookUp = Effect.fnUntraced(function* <E, R>(
-  { root, folder, rules, record }: Desk<E, R>,
+  { root, folder, clone, rules, record }: Desk<E, R>,
   { path, ...query }: Lookup,
 ): Consulting<FoundRules, E, R> {
-  const fromRoot = path ? posix.relative(root, posix.resolve(root, folder, path)) : undefined
+  const top = path && clone && isWithin(clone, path) ? clone : root
+  const fromRoot = path ? posix.relative(top, posix.resolve(top, folder, path)) : undefined
   const found = yield* findRules(rules, { ...query, path: fromRoot })
   if (found.loaded.length > 0) yield* record("rule.load", { names: found.loaded.map(({ name }) => name) })
   return found

@@ -43,7 +43,8 @@ export const parseRule = Effect.fnUntraced(function* (
   const file = posix.join(folder, rulesFolder, fileName)
   const { fields, body } = yield* readFrontMatter(file, markdown, keys)
   const stray = /^(check|paths):/.exec(body)?.[1]
-  if (stray) return yield* refuse("config", `${file}: ${stray} is below the closing ---, where it would do nothing. Move it up.`)
+  if (stray)
+    return yield* refuse("config", `${file}: ${stray} is below the closing ---, where it would do nothing. Move it up.`)
   // Other tools take "a/**, b/**" for two globs. As one it would match nothing, and the rule would never apply.
   const paths = (fields.paths ?? []).flatMap((globs) => globs.split(/\s*,\s*(?![^{]*\})/)).filter((glob) => glob !== "")
   const astray = paths.find((glob) => /(^!?|\/)\.\.(\/|$)|\\[\w*]/.test(glob))

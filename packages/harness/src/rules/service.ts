@@ -6,6 +6,7 @@ import { isOver } from "../mission-view.js"
 import { resolvePath } from "../option-files.js"
 import { findRepository } from "../workspace/repository.js"
 import { vaultAt } from "../workspace/vault.js"
+import { workAt } from "../workspace/work.js"
 import { missionFolder, vaultPath } from "../workspace/workspace.js"
 import { type Citation, cite, type Desk, type Lookup, lookUp, propose } from "./desk.js"
 import { acceptDraft, type Draft, listDrafts, type Proposal, rejectDraft } from "./drafts.js"
@@ -49,12 +50,14 @@ export const makeRules = (onMachine: Run<never>, withStore: Run<Capsule | Runtim
     const mission = yield* findMission(prefix)
     const { id, spec } = mission
     if (isOver(mission)) return yield* refuse("state", `Mission ${id} has ended. Name its repository instead.`)
-    const tree = yield* committedTree(vaultAt(vaultPath(yield* missionFolder(id))), spec.base)
+    const directory = yield* missionFolder(id)
+    const tree = yield* committedTree(vaultAt(vaultPath(directory)), spec.base)
     const desk: Desk<MissionsError, never> = {
       root: spec.root,
       folder: spec.folder,
       rules: yield* readRules(tree, spec.folder),
       mission: id,
+      clone: workAt(directory).path,
       record: (type, data) => withStore(recordAsVisitor(id, { thread: "main", type, data })),
     }
     return desk
