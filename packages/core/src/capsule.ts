@@ -1,6 +1,6 @@
 import { Context, DateTime, Effect, Exit, Option, Schema, type Scope } from "effect"
 import type { CapsuleEvent, EventDraft } from "./events.js"
-import { exceeds, type Head, hashEvent, type StoredEvent, sha256 } from "./internal/chain.js"
+import { exceeds, type Head, hashText, link, type StoredEvent, sha256 } from "./internal/chain.js"
 import { grouped } from "./internal/group-commit.js"
 
 /** Each mission's append-only log, plus artifacts for large content. */
@@ -73,6 +73,8 @@ export interface CapsuleDef extends Pick<Capsule, "isOwned"> {
   commit(writes: ReadonlyArray<CapsuleWrite>): Effect.Effect<ReadonlyArray<boolean>, CapsuleError>
   read(missionId: string, after: number): Effect.Effect<ReadonlyArray<StoredEvent>, CapsuleError>
   list(query: CapsuleQuery): Effect.Effect<ReadonlyArray<string>, CapsuleError>
+  /** SHA-256 in hex. Without it Web Crypto is used, which costs a trip to another thread for every event. */
+  sha256?(text: string): string
   /** In any order. */
   glance(missionIds: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Glance<string>>, CapsuleError>
   putArtifact(missionId: string, id: string, content: Uint8Array): Effect.Effect<void, CapsuleError>
@@ -103,11 +105,13 @@ export const defineCapsule = Effect.fnUntraced(function* (
     for (const { owner, drafts, summary } of appends) {
       let head = staged.get(owner) ?? heads.get(owner)
       const events: Array<StoredEvent> = []
-      for (const draft of drafts) {
+      for (const { thread, type, data } of drafts) {
         if (!head) break
-        const event = { missionId: owner.missionId, seq: head.seq + 1, at, ...draft }
-        head = { seq: event.seq, hash: yield* hashEvent(head.hash, event) }
-        events.push({ ...event, hash: head.hash })
+        const event = { missionId: owner.missionId, seq: head.seq + 1, at, thread, type, data, hash: "" }
+        const text = link(head.hash, event)
+        event.hash = backend.sha256?.(text) ?? (yield* hashText(text))
+        events.push(event)
+        head = { seq: event.seq, hash: event.hash }
         staged.set(owner, head)
       }
       writes.push({ owner, events, summary })
@@ -174,7 +178,7 @@ export const verifyChain = Effect.fnUntraced(function* (
 ): Effect.fn.Return<void, CapsuleCorrupt> {
   let previous = ""
   for (const [index, event] of events.entries()) {
-    const expected = yield* hashEvent(previous, { ...event, seq: index + 1, data: JSON.stringify(event.data) })
+    const expected = yield* hashText(link(previous, { ...event, seq: index + 1, data: JSON.stringify(event.data) }))
     if (event.hash !== expected || event.seq !== index + 1) {
       const message = `The log of mission ${event.missionId} was altered: its hash chain breaks at event ${index + 1}.`
       return yield* new CapsuleCorrupt({ message })

@@ -8,7 +8,7 @@ import { CapsuleUnavailable } from "theseus-missions"
 export interface Presence {
   /** This store's name as an owner. */
   readonly self: Effect.Effect<string, CapsuleUnavailable>
-  readonly isAlive: (owner: string) => Effect.Effect<boolean>
+  readonly isAlive: (owner: string) => boolean
 }
 
 /**
@@ -50,6 +50,6 @@ export const lockFilePresence = Effect.fnUntraced(function* (
   return {
     // Taken at the first claim, so that a reader leaves no file.
     self: yield* Effect.cached(Effect.as(Scope.provide(hold, yield* Effect.scope), name)),
-    isAlive: (owner) => Effect.sync(() => owner === name || isLocked(owner)),
+    isAlive: (owner) => owner === name || isLocked(owner),
   }
 })

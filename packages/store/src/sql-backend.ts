@@ -1,68 +1,16 @@
 import { Effect } from "effect"
 import type { SqlClient, SqlError } from "effect/sql"
-import type {
-  CapsuleDef,
-  CapsuleError,
-  CapsuleWrite,
-  Command,
-  Glance,
-  Head,
-  RuntimeBusDef,
-  StoredEvent,
-} from "theseus-missions"
-import type { Presence } from "./presence.js"
+import type { CapsuleDef, CapsuleError, Command, Glance, RuntimeBusDef, StoredEvent } from "theseus-missions"
 
 /** Turns the database's errors into the Capsule's. */
 export type Explain = <A>(query: Effect.Effect<A, SqlError.SqlError | CapsuleError>) => Effect.Effect<A, CapsuleError>
-
-export const sqlCapsule = (sql: SqlClient.SqlClient, presence: Presence, explain: Explain): CapsuleDef => {
-  const ownership = (missionId: string) =>
-    Effect.map(
-      sql<{ epoch: number; owner: string | null }>`SELECT epoch, owner FROM missions WHERE id = ${missionId}`,
-      ([row]) => row ?? { epoch: 0, owner: null },
-    )
-  const isLive = (owner: string | null) => (owner === null ? Effect.succeed(false) : presence.isAlive(owner))
-
-  const write = Effect.fnUntraced(function* ({ owner, events, summary }: CapsuleWrite) {
-    if ((yield* ownership(owner.missionId)).epoch !== owner.epoch) return false
-    for (const { missionId, seq, at, thread, type, data, hash } of events) {
-      yield* sql`INSERT INTO events (mission_id, seq, at, thread, type, data, hash)
-        VALUES (${missionId}, ${seq}, ${at}, ${thread}, ${type}, ${data}, ${hash})`
-    }
-    if (summary !== undefined) {
-      yield* sql`INSERT INTO summaries (mission_id, summary) VALUES (${owner.missionId}, ${summary})
-        ON CONFLICT (mission_id) DO UPDATE SET summary = excluded.summary`
-    }
-    return true
-  })
-
-  return {
-    ...sqlRecords(sql, explain),
-    claim: Effect.fnUntraced(
-      function* (missionId: string, force: boolean) {
-        const held = yield* ownership(missionId)
-        if (!force && (yield* isLive(held.owner))) return undefined
-        const epoch = held.epoch + 1
-        yield* sql`INSERT INTO missions (id, epoch, owner) VALUES (${missionId}, ${epoch}, ${yield* presence.self})
-          ON CONFLICT (id) DO UPDATE SET epoch = excluded.epoch, owner = excluded.owner`
-        const [head = { seq: 0, hash: "" }] =
-          yield* sql<Head>`SELECT seq, hash FROM events WHERE mission_id = ${missionId} ORDER BY seq DESC LIMIT 1`
-        return { epoch, head }
-      },
-      (claim) => explain(sql.withTransaction(claim)),
-    ),
-    release: ({ missionId, epoch }) =>
-      explain(Effect.asVoid(sql`UPDATE missions SET owner = NULL WHERE id = ${missionId} AND epoch = ${epoch}`)),
-    commit: (writes) => explain(sql.withTransaction(Effect.forEach(writes, write))),
-    isOwned: (missionId) => explain(Effect.flatMap(ownership(missionId), ({ owner }) => isLive(owner))),
-  }
-}
 
 /** What needs no owner, and so reads the same in any dialect. */
 export const sqlRecords = (
   sql: SqlClient.SqlClient,
   explain: Explain,
 ): Omit<CapsuleDef, "claim" | "release" | "commit" | "isOwned"> => ({
+  sha256: (text) => Bun.SHA256.hash(text, "hex"),
   read: (missionId, after) =>
     explain(sql<StoredEvent>`SELECT mission_id AS "missionId", seq, at, thread, type, data, hash FROM events
         WHERE mission_id = ${missionId} AND seq > ${after} ORDER BY seq`),

@@ -7,14 +7,15 @@ import { SqlClient, SqlError } from "effect/sql"
 import { Capsule, CapsuleUnavailable, defineCapsule, defineRuntimeBus, RuntimeBus } from "theseus-missions"
 import { migrate, sqliteMigrations } from "./migrations.js"
 import { lockFilePresence } from "./presence.js"
-import { type Explain, rootCause, sqlCapsule, sqlInbox } from "./sql-backend.js"
+import { type Explain, rootCause, sqlInbox, sqlRecords } from "./sql-backend.js"
+import { ownerSide } from "./sqlite-owner.js"
 
 /** The Capsule and the RuntimeBus in one SQLite file, which any number of processes on this machine may share. */
 export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule | RuntimeBus, CapsuleUnavailable> => {
   const unavailable = (error: unknown) =>
     new CapsuleUnavailable({ message: `The store at ${path} cannot be used: ${rootCause(error)}.` })
   const explain: Explain = (query) =>
-    Effect.mapError(unbroken(query), (error) => (SqlError.isSqlError(error) ? unavailable(error) : error))
+    Effect.mapError(query, (error) => (SqlError.isSqlError(error) ? unavailable(error) : error))
 
   return Effect.gen(function* () {
     if (path === ":memory:") return yield* Effect.fail("it must be a file. For a store in memory, provide `inMemory`")
@@ -25,8 +26,9 @@ export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule
 
     // Every name for the file must lead to the same locks.
     const presence = yield* lockFilePresence(`${yield* Effect.try(() => realpathSync(path))}-owners`)
-    const capsule = yield* defineCapsule(sqlCapsule(sql, presence, explain))
-    const bus = yield* Effect.provideService(defineRuntimeBus(sqlInbox(sql, explain)), Capsule, capsule)
+    const { inbox, ...owning } = yield* ownerSide(path, presence, unavailable)
+    const capsule = yield* defineCapsule({ ...sqlRecords(sql, explain), ...owning })
+    const bus = yield* Effect.provideService(defineRuntimeBus({ ...sqlInbox(sql, explain), inbox }), Capsule, capsule)
     return Context.make(Capsule, capsule).pipe(Context.add(RuntimeBus, bus))
   }).pipe(Effect.mapError(unavailable), Layer.effectContext, Layer.provide(Reactivity.layer))
 }

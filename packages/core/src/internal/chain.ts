@@ -24,9 +24,11 @@ const utf8 = new TextEncoder()
 export const exceeds = (text: string, limit: number): boolean =>
   3 * text.length > limit && utf8.encode(text).length > limit
 
-/** SHA-256 of the previous hash followed by the event as compact JSON, keys in this order, without its own hash. */
-export const hashEvent = (previous: string, event: Omit<StoredEvent, "hash">): Effect.Effect<string> => {
+export const hashText = (text: string): Effect.Effect<string> => sha256(utf8.encode(text))
+
+/** What an event's hash is of: the previous hash, then the event as compact JSON with its keys in this order. */
+export const link = (previous: string, event: Omit<StoredEvent, "hash">): string => {
   const { missionId, seq, at, thread, type, data } = event
   const header = JSON.stringify({ missionId, seq, at, thread, type }).slice(0, -1)
-  return sha256(utf8.encode(`${previous}${header},"data":${data}}`))
+  return `${previous}${header},"data":${data}}`
 }

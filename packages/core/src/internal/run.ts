@@ -84,6 +84,11 @@ export const claimRun = Effect.fnUntraced(function* (
   }, Effect.uninterruptible)
   const append = (...drafts: ReadonlyArray<EventDraft>) => writing.withPermit(write(drafts))
 
+  const unread = storage(Effect.suspend(() => bus.inbox(missionId, state.lastCommand)))
+  const recordCommands = writing.withPermit(
+    Effect.flatMap(unread, (envelopes) => write(envelopes.map((envelope) => draft("mission.command", envelope)))),
+  )
+
   return {
     budget,
     state: () => state,
@@ -91,10 +96,8 @@ export const claimRun = Effect.fnUntraced(function* (
     conversation,
     append,
     explain: (defect) => fault ?? Effect.die(defect),
-    takeCommands: Effect.suspend(() => storage(bus.inbox(missionId, state.lastCommand))).pipe(
-      Effect.flatMap((envelopes) => write(envelopes.map((envelope) => draft("mission.command", envelope)))),
-      writing.withPermit,
-    ),
+    // The inbox is nearly always empty, and finding that out need not wait for a write.
+    takeCommands: Effect.flatMap(unread, ({ length }) => (length === 0 ? Effect.void : recordCommands)),
     journal: (thread) => ({
       missionId,
       thread,

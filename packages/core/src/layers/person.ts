@@ -3,7 +3,7 @@ import { Yaml } from "effect/encoding"
 import { type Decision, isDecision } from "../commands.js"
 import type { Dispatch } from "../dispatch.js"
 import { DispatchParked } from "../halt.js"
-import { sha256 } from "../internal/chain.js"
+import { hashText } from "../internal/chain.js"
 import { CurrentCall } from "../internal/engine.js"
 import { prompts } from "../internal/prompts.js"
 import { Journal } from "../journal.js"
@@ -42,7 +42,7 @@ const decision = Effect.fnUntraced(function* (
   if (call?.writing)
     return yield* Effect.die(new TypeError('Only a tool whose mutation is "readonly" can ask a person.'))
   const asked = JSON.stringify([journal.thread, call?.id, kind, message])
-  const subject = (yield* sha256(new TextEncoder().encode(asked))).slice(0, 12)
+  const subject = (yield* hashText(asked)).slice(0, 12)
   const commands = (yield* journal.recall("mission.command")).map(({ data }) => data.command)
   const decided = commands.filter(isDecision).find((command) => command.subject === subject)
   return decided ?? (yield* new DispatchParked({ kind, message, subject }))
