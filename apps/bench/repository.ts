@@ -1,12 +1,13 @@
 // A whole mission on a large repository, beside the least that any tool with a private copy would do.
-import { mkdirSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { serveModel } from "../../packages/models/test/serve-model.js"
 import { scratch } from "../../test/scratch.js"
 import { git, makeRepo, scratchEnv, write } from "../../test/world.js"
 import { run } from "../e2e/package/machine.js"
+import { until } from "../e2e/reliability/station.js"
 import { theseus } from "./installed.js"
-import { goal, race } from "./report.js"
+import { goal, race, time } from "./report.js"
 
 /** Distinct files, ten to a folder. */
 const fill = (root, files, bytes) => {
@@ -29,17 +30,23 @@ export const repository = async () => {
   const dispatch = ["dispatch", "Fix it", "--repo", repo, "--check", check, "--model", server.ref, "--json"]
   await run(["sync"], repo, env)
 
-  const { ours, theirs } = await race(3, {
+  let id
+  // One round, since removing what it leaves takes minutes on some disks.
+  const { ours, theirs } = await race(1, {
     theirs: async () => {
       const copy = scratch()
       await run(["git", "clone", "--quiet", repo, copy], repo, env)
       await run(["cp", "-a", "node_modules", copy], repo, env)
     },
     ours: async () => {
-      const { evidence, branch } = JSON.parse(await theseus(dispatch, env))
+      const { evidence, branch, ...mission } = JSON.parse(await theseus(dispatch, env))
+      id = mission.id
       if (evidence !== "checked" || git(repo, "show", `${branch}:a.txt`) !== "fixed")
         throw new Error(`The mission's evidence is ${evidence}.`)
     },
   })
+  const ended = performance.now()
+  await until(() => readdirSync(join(env.THESEUS_HOME, "missions", id, "checks")).length === 0)
+  console.log(`The mission's last checkout was gone ${time(performance.now() - ended)} after its result.\n`)
   return [goal({ work: "A mission on 20,000 files", ours, against: "`git clone` and `cp -a`", theirs, limit: 1 })]
 }

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import manifest from "../../../package.json" with { type: "json" }
 import { serveModel } from "../../../packages/models/test/serve-model.js"
@@ -7,6 +7,7 @@ import { scratch, writeFiles } from "../../../test/scratch.js"
 import { call, git, makeRepo, sandbox, write } from "../../../test/world.js"
 import { checkout, freshClone, remove, run, userWithout } from "./machine.js"
 
+const bundle = "dist/apps/cli/main.js"
 const env = userWithout()
 const source = freshClone()
 const tarball = join(scratch(), `${manifest.name}-${manifest.version}.tgz`)
@@ -24,9 +25,18 @@ afterAll(() => remove(source, env.HOME), 600_000)
 
 test("the tarball holds the sources, the build and the bin, and no test", async () => {
   const files = (await run(["tar", "tzf", tarball], source, env)).stdout.trim().split("\n")
-  const promised = [...Object.values(manifest.exports).flatMap(targetsOf), manifest.bin.theseus, "LICENSE"]
+  const promised = [...Object.values(manifest.exports).flatMap(targetsOf), manifest.bin.theseus, "LICENSE", `${bundle}.jsc`]
   expect(promised.filter((file) => !files.includes(join("package", file)))).toEqual([])
   expect(files.filter((file) => /\.test\.|\/test\/|\/recorded\/|e2e/.test(file))).toEqual([])
+})
+
+test("a clone runs its source, and not the bundle that was built before an edit", async () => {
+  expect(existsSync(join(source, bundle))).toBe(true)
+  const main = "apps/cli/src/main.ts"
+  writeFiles(source, { [main]: 'console.log("edited")' })
+  const { stdout } = await run([join(source, manifest.bin.theseus), "version"], source, env)
+  git(source, "restore", main)
+  expect(stdout).toBe("edited\n")
 })
 
 function targetsOf(entry) {
@@ -41,7 +51,12 @@ describe.each([
   { from: "bun, from a git URL", add: [process.execPath, "add", `git+file://${source}`], built: false },
 ])("installed with $from", ({ add, built }) => {
   const project = scratch({ "package.json": '{ "private": true, "type": "module" }', "total.ts": example })
-  beforeAll(() => run([...add, effect], project, env), 600_000)
+  const theseus = join(project, "node_modules/.bin/theseus")
+  beforeAll(async () => {
+    await run([...add, effect], project, env)
+    // So that what follows can only pass on the bundle.
+    if (built) rmSync(join(project, "node_modules", manifest.name, "apps/cli/src/main.ts"))
+  }, 600_000)
   afterAll(() => remove(project), 600_000)
 
   test("the library's example runs as written", async () => {
@@ -54,7 +69,6 @@ describe.each([
     using server = serveModel("anthropic", (turn) => script[turn] ?? { text: "Done." })
     const repo = makeRepo({ "answer.txt": "41\n" })
     const flags = ["--check", "grep -q 42 answer.txt", "--model", server.ref, "--sandbox", sandbox, "--json"]
-    const theseus = join(project, "node_modules/.bin/theseus")
     const mission = JSON.parse(
       (await run([theseus, "dispatch", "42", ...flags], repo, { ...env, ...server.env })).stdout,
     )
@@ -64,6 +78,21 @@ describe.each([
     // These two come from packages that are loaded late: ripgrep and the prices.
     expect(JSON.stringify(server.requests[1].body.messages.at(-1))).toContain("answer.txt:1")
     expect(mission.usage.costUsd).toBeGreaterThan(0)
+  })
+
+  test("the bin starts a daemon, which serves the dashboard and answers the hook", async () => {
+    const home = { ...env, THESEUS_HOME: join(scratch(), "home"), THESEUS_PORT: "0" }
+    const ask = async (...args) => (await run([theseus, ...args], project, home)).stdout
+    try {
+      const headers = JSON.parse(await ask("token", "header", "--start"))
+      const { port } = JSON.parse(await ask("daemon", "start", "--json"))
+      const get = (path) => fetch(new URL(path, `http://127.0.0.1:${port}`), { headers, proxy: false })
+      const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await get("/")).text())
+      expect((await get(script)).headers.get("content-type")).toContain("javascript")
+      expect(await ask("hook", join(checkout, "apps/plugin/compatibility.yaml"))).toContain("not set up")
+    } finally {
+      await ask("daemon", "stop")
+    }
   })
 
   if (!built) return

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { scratch } from "../../../test/scratch.js"
 import { git, makeRepo, openMissions, shell } from "../../../test/world.js"
+import { until } from "../reliability/station.js"
 
 /** Large enough that one checkout's files move on to the next. */
 const largeRepo = (more = {}) => {
@@ -32,7 +33,7 @@ const seenBy = async (repo, report, work, sandbox?) => {
   const record = join(scratch(), "seen")
   const check = `echo "saw $(${report})" | tee -a ${record}; ${vandal}; grep -q fixed z/a.txt`
   const mission = await missions.dispatch({ repo, check: [check], require: "preserved", ...(sandbox && { sandbox }) })
-  expect(readdirSync(join(missions.env.THESEUS_HOME, "missions", mission.id, "checks"))).toEqual([])
+  await until(() => readdirSync(join(missions.env.THESEUS_HOME, "missions", mission.id, "checks")).length === 0)
   const checks = sandbox === "off" ? readFileSync(record, "utf8").trim().split("\n") : []
   return { mission, checks, agent: /saw .*/.exec(missions.heard("tool")[0])[0] }
 }

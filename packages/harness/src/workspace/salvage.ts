@@ -1,8 +1,10 @@
 // Writing a large checkout and removing it again is most of what a mission costs. So the files that no command has
 // touched move on from each checkout to the next.
+import { spawn } from "node:child_process"
 import { type BigIntStats, lstatSync, mkdirSync, renameSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import { Context, Effect, Ref, Result, type Scope } from "effect"
+import { constVoid } from "effect/Function"
 import type { System } from "../machine.js"
 import { removeTree } from "./process.js"
 
@@ -23,12 +25,22 @@ const Shelf = Context.Reference<Ref.Ref<Spare | undefined> | undefined>("theseus
 
 const discard = (spare: Spare | undefined) => (spare ? Effect.ignore(removeTree(spare.state)) : Effect.void)
 
+/** Removing a whole checkout can take longer than its mission did, so nobody is kept waiting for it. */
+const discardLater = (spare: Spare | undefined) =>
+  Effect.sync(() => {
+    if (!spare) return
+    const script = 'rm -rf "$0" || { chmod -R u+rwX "$0"; rm -rf "$0"; }'
+    const options = { cwd: "/", env: { PATH: "/usr/bin:/bin" }, detached: true, stdio: "ignore" } as const
+    // What it leaves goes with the mission's folder.
+    spawn("/bin/sh", ["-c", script, spare.state], options).on("error", constVoid).unref()
+  })
+
 /** For the length of `work`, the last trial's checkout is kept for the next checkout to take files from. */
-export const keepingSpare = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | System> =>
+export const keepingSpare = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.acquireUseRelease(
     Ref.make<Spare | undefined>(undefined),
     (shelf) => Effect.provideService(work, Shelf, shelf),
-    (shelf) => Effect.flatMap(Ref.get(shelf), discard),
+    (shelf) => Effect.flatMap(Ref.get(shelf), discardLater),
   )
 
 export const leaveSpare = (spare: Spare): Effect.Effect<void, never, System> =>

@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { Context, Effect } from "effect"
-import { Machine, type Steps, type System, type Task } from "../machine.js"
+import { Machine, type Steps, type Task } from "../machine.js"
 import type { Sandbox } from "../sandbox/sandbox.js"
 import { openSandbox } from "../sandbox/sandboxes.js"
 import type { Spec } from "../spec.js"
@@ -25,7 +25,7 @@ export const openWorkspace = Effect.fnUntraced(function* (directory: string, spe
 /** Provides the workspace to its owner's work, and tags every process that this starts, for `reclaim` to find. */
 export const asOwnerOf =
   (workspace: Workspace["Service"]) =>
-  <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, Exclude<R, Workspace> | System> =>
+  <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, Exclude<R, Workspace> | Machine> =>
     work.pipe(
       keepingSpare,
       Effect.provideService(Workspace, workspace),
