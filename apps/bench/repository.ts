@@ -30,7 +30,7 @@ export const repository = async () => {
   const dispatch = ["dispatch", "Fix it", "--repo", repo, "--check", check, "--model", server.ref, "--json"]
   await run(["sync"], repo, env)
 
-  let id
+  let id = ""
   // One round, since removing what it leaves takes minutes on some disks.
   const { ours, theirs } = await race(1, {
     theirs: async () => {

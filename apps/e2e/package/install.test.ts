@@ -25,7 +25,12 @@ afterAll(() => remove(source, env.HOME), 600_000)
 
 test("the tarball holds the sources, the build and the bin, and no test", async () => {
   const files = (await run(["tar", "tzf", tarball], source, env)).stdout.trim().split("\n")
-  const promised = [...Object.values(manifest.exports).flatMap(targetsOf), manifest.bin.theseus, "LICENSE", `${bundle}.jsc`]
+  const promised = [
+    ...Object.values(manifest.exports).flatMap(targetsOf),
+    manifest.bin.theseus,
+    "LICENSE",
+    `${bundle}.jsc`,
+  ]
   expect(promised.filter((file) => !files.includes(join("package", file)))).toEqual([])
   expect(files.filter((file) => /\.test\.|\/test\/|\/recorded\/|e2e/.test(file))).toEqual([])
 })
