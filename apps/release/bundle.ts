@@ -14,6 +14,8 @@ export const bundle = async (target: string): Promise<void> => {
     outdir,
     target: "bun",
     bytecode: true,
+    // Most of what a start runs, it runs once, and compiling that costs more than it saves.
+    banner: "Bun.unsafe.setJITPolicy(32); setTimeout(() => Bun.unsafe.setJITPolicy(1), 500).unref();",
     // Names stay, for the sake of stack traces.
     minify: { whitespace: true, syntax: true },
     // Every start pays for the bundle's size, and few need a model's SDK or MCP's.

@@ -1,5 +1,4 @@
 // What the plugin's SessionStart hook has to say: one line, empty when all is well.
-import { spawn } from "node:child_process"
 import { existsSync } from "node:fs"
 import { dirname, join } from "node:path"
 import type { Mission } from "theseus-missions/api"
@@ -20,7 +19,7 @@ const missionsIn = async (repo: string | undefined): Promise<ReadonlyArray<Missi
 const startDaemon = (error: Error): ReadonlyArray<Mission> => {
   // One that hangs is running already. To end with no line is what makes the hook say that it did not answer.
   if (error.name === "TimeoutError") process.exit(1)
-  spawn(command, ["daemon", "start"], { detached: true, stdio: "ignore" }).unref()
+  Bun.spawn([command, "daemon", "start"], { detached: true, stdio: ["ignore", "ignore", "ignore"] }).unref()
   return []
 }
 
