@@ -69,9 +69,7 @@ export const describeEvent = (draft: EventDraft, paint: Paint): string | undefin
     case "tool.result":
       return event.data.isError ? row("", paint("yellow", oneLine(event.data.text, 140))) : undefined
     case "mission.sleep":
-      return "unowned" in event.data
-        ? undefined
-        : row("note", paint("dim", `the machine slept for ${clock(event.data.millis)}`))
+      return row("note", paint("dim", `the machine slept for ${clock(event.data.millis)}`))
     case "model.retry":
       return row(
         "retry",

@@ -71,6 +71,7 @@ export const httpBus = (connection: Connection): Layer.Layer<RuntimeBus> =>
               : unavailable(error),
           ).pipe(Effect.asVoid),
         publish: () => Effect.void,
+        awaitCommand: () => Effect.never,
         inbox: () => unavailable("only the daemon itself can run a mission on this bus"),
       }
     }),

@@ -67,7 +67,7 @@ const loop = Effect.fnUntraced(function* (engine: Engine) {
     if (reply.calls.length > 0) {
       unusable = 0
       for (const batch of batches(reply.calls, engine.tools)) {
-        yield* Effect.forEach(batch, engine.call, { concurrency: 16, discard: true })
+        yield* Effect.forEach(batch, engine.call, { concurrency: Math.min(batch.length, 16), discard: true })
       }
     } else if (reply.stop === "cut" || reply.text.trim() === "") {
       unusable++

@@ -25,6 +25,7 @@ export * from "./llm-provider.js"
 export * from "./memory.js"
 export * from "./mission.js"
 export { type MissionResult, readMission, readMissions, type Status } from "./mission-result.js"
+export * from "./record-while-waiting.js"
 export * from "./run-mission.js"
 export {
   type BusEvent,

@@ -63,6 +63,8 @@ const memoryInbox = (): RuntimeBusDef => {
         const inbox = inboxes.get(missionId) ?? []
         inboxes.set(missionId, [...inbox, { id: inbox.length + 1, command }])
       }),
+    newest: (missionIds) =>
+      Effect.sync(() => missionIds.map((missionId) => ({ missionId, id: inboxes.get(missionId)?.length ?? 0 }))),
     inbox: (missionId, after) => Effect.sync(() => inboxes.get(missionId)?.slice(after) ?? []),
   }
 }

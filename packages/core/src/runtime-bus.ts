@@ -4,6 +4,7 @@ import { Command, type Envelope, isDecision } from "./commands.js"
 import type { CapsuleEvent } from "./events.js"
 import { currentState } from "./internal/current-state.js"
 import { recordUnowned } from "./internal/inbox.js"
+import { watchInboxes } from "./internal/inbox-watch.js"
 import { advance, foldMission, objection } from "./internal/mission-state.js"
 
 /** Events out, commands in. */
@@ -16,6 +17,8 @@ export interface RuntimeBus {
   publish(event: BusEvent): Effect.Effect<void>
   /** For the owner: the commands with an id above `after`, in order. */
   inbox(missionId: string, after: number): Effect.Effect<ReadonlyArray<Envelope>, CapsuleError>
+  /** For the owner: returns once `inbox` is worth asking. */
+  awaitCommand(missionId: string, after: number): Effect.Effect<void>
 }
 
 export const RuntimeBus: Context.Service<RuntimeBus, RuntimeBus> = Context.Service("theseus/RuntimeBus")
@@ -38,6 +41,10 @@ export class RuntimeBusRefused extends Schema.TaggedError<RuntimeBusRefused>()("
 /** What a transport provides: an inbox whose ids rise in the order of arrival. */
 export interface RuntimeBusDef extends Pick<RuntimeBus, "inbox"> {
   enqueue(missionId: string, command: Command): Effect.Effect<void, CapsuleError>
+  /** The highest id in each of these inboxes. One that is empty may be left out. */
+  newest(
+    missionIds: ReadonlyArray<string>,
+  ): Effect.Effect<ReadonlyArray<{ readonly missionId: string; readonly id: number }>, CapsuleError>
 }
 
 /** How soon a command or an event from another process is noticed. */
@@ -108,6 +115,7 @@ export const defineRuntimeBus = Effect.fnUntraced(function* (
         for (const queue of watchers.get(event.missionId) ?? []) Queue.offerUnsafe(queue, event)
       }),
     inbox: (missionId, after) => transport.inbox(missionId, after),
+    awaitCommand: watchInboxes(transport, pollInterval),
   }
 })
 

@@ -88,7 +88,7 @@ export const defineTool = <
         (message) => new ToolInputError({ tool, message: `Invalid input for ${tool}: ${message}` }),
       ),
     execute: (value) =>
-      lift((signal) => def.execute(value, { signal })).pipe(
+      lift((context) => def.execute(value, context)).pipe(
         Effect.map((returned) => returned as Value),
         Effect.catch((error) => Effect.flatMap(classify(tool, failure, error), Effect.fail)),
       ),

@@ -45,6 +45,9 @@ export const sqlInbox = (sql: SqlClient.SqlClient, explain: Explain): RuntimeBus
       Effect.asVoid,
       explain,
     ),
+  newest: (missionIds) =>
+    explain(sql<{ missionId: string; id: number }>`SELECT mission_id AS "missionId", max(id) AS id FROM commands
+      WHERE ${sql.in("mission_id", missionIds)} GROUP BY mission_id`),
   inbox: (missionId, after) =>
     sql<{ id: number; command: string }>`SELECT id, command FROM commands
       WHERE mission_id = ${missionId} AND id > ${after} ORDER BY id`.pipe(

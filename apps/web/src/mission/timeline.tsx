@@ -90,7 +90,7 @@ const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined =
     case "mission.wait":
       return { label: waits[data.kind] ?? `Waits: ${data.kind}`, tone: "attention", more: [data.message] }
     case "mission.sleep":
-      return "unowned" in data ? undefined : { label: `The machine slept for ${clock(data.millis)}` }
+      return { label: `The machine slept for ${clock(data.millis)}` }
     case "mission.command":
       return {
         label: commands[data.command.type],

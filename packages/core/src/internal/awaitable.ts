@@ -1,4 +1,4 @@
-import { Effect, Predicate } from "effect"
+import { Effect, identity, Predicate } from "effect"
 
 /** What an author's function may return. */
 export type Awaitable<A> = A | PromiseLike<A> | Effect.Effect<A, unknown, unknown>
@@ -17,14 +17,18 @@ export type Needs<T> =
 export type FieldNeeds<T> = T extends unknown ? { [K in keyof T]-?: Needs<T[K]> }[keyof T] : never
 
 /** Runs an author's function. A throw, a rejection and an Effect's failure all arrive as the error. */
-export const lift = <T>(run: (signal: AbortSignal) => T): Effect.Effect<ValueOf<T>, unknown, Needs<T>> =>
+export const lift = <T>(run: (context: { readonly signal: AbortSignal }) => T): Effect.Effect<ValueOf<T>, unknown, Needs<T>> =>
   Effect.suspend(() => {
     const controller = new AbortController()
-    return Effect.tryPromise({ try: async () => run(controller.signal), catch: (error) => error }).pipe(
-      Effect.flatMap((value) => (Effect.isEffect(value) ? value : Effect.succeed(value))),
-      Effect.onInterrupt(() => Effect.sync(() => controller.abort())),
-    )
+    const settled = Effect.flatMap(Effect.try({ try: () => run({ signal: controller.signal }), catch: identity }), settle)
+    return Effect.onInterrupt(settled, () => Effect.sync(() => controller.abort()))
   }) as Effect.Effect<ValueOf<T>, unknown, Needs<T>>
+
+const settle = (value: unknown): Effect.Effect<unknown, unknown, unknown> => {
+  if (Effect.isEffect(value)) return value
+  if (!Predicate.isPromiseLike(value)) return Effect.succeed(value)
+  return Effect.flatMap(Effect.tryPromise({ try: () => value, catch: identity }), settle)
+}
 
 export const messageOf = (error: unknown): string =>
   Predicate.hasProperty(error, "message") && Predicate.isString(error.message) && error.message !== ""

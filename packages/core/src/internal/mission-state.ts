@@ -57,20 +57,15 @@ const empty: MissionState = {
 
 export const foldMission = (events: ReadonlyArray<CapsuleEvent>): MissionState => events.reduce(advance, empty)
 
-export const advance = (state: MissionState, event: CapsuleEvent): MissionState => ({
-  ...state,
-  ...clock(state, event),
-  ...change(state, event),
-  seq: event.seq,
-  hash: event.hash,
-})
+export const advance = (state: MissionState, event: CapsuleEvent): MissionState =>
+  Object.assign({ ...state, seq: event.seq, hash: event.hash }, clock(state, event), change(state, event))
 
-const clock = ({ millis, lastActive }: MissionState, stored: CapsuleEvent): Partial<MissionState> => {
+const clock = ({ millis, lastActive, waiting }: MissionState, stored: CapsuleEvent): Partial<MissionState> => {
   const event = known(stored)
   const now = Date.parse(event.at)
   if (event.type === "mission.start") return { lastActive: now }
-  // A sender may record a command long after the owner has gone.
-  if (event.type === "mission.command" || lastActive === undefined) return {}
+  // Others record commands, and add to a mission that waits, long after the owner has gone.
+  if (event.type === "mission.command" || waiting || lastActive === undefined) return {}
   const asleep = event.type === "mission.sleep" ? event.data.millis : 0
   return { lastActive: now, millis: Math.max(0, millis + Math.max(0, now - lastActive) - asleep) }
 }

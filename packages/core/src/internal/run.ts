@@ -20,6 +20,7 @@ export interface Run {
   readonly append: (...drafts: ReadonlyArray<EventDraft>) => Effect.Effect<void>
   /** Moves the inbox into the Capsule. */
   readonly takeCommands: Effect.Effect<void>
+  readonly awaitCommand: Effect.Effect<void>
   /** Turns a defect back into the storage error that ended the run, if one did. */
   readonly explain: (defect: unknown) => Effect.Effect<never, CapsuleError>
 }
@@ -98,6 +99,7 @@ export const claimRun = Effect.fnUntraced(function* (
     explain: (defect) => fault ?? Effect.die(defect),
     // The inbox is nearly always empty, and finding that out need not wait for a write.
     takeCommands: Effect.flatMap(unread, ({ length }) => (length === 0 ? Effect.void : recordCommands)),
+    awaitCommand: Effect.suspend(() => bus.awaitCommand(missionId, state.lastCommand)),
     journal: (thread) => ({
       missionId,
       thread,

@@ -1,4 +1,4 @@
-import { Effect, type Tracer } from "effect"
+import { Effect, Tracer } from "effect"
 import type { Reply, ToolCall } from "../llm-provider.js"
 
 // Spans as the OpenTelemetry conventions for generative AI name them. No prompt, reply, input or output goes in one.
@@ -8,11 +8,16 @@ type Traced = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R
 const span =
   (operation: string, name: string, attributes: Record<string, string>, kind: Tracer.SpanKind = "internal"): Traced =>
   (effect) =>
-    Effect.withSpan(effect, `${operation} ${name}`, {
-      kind,
-      attributes: { "gen_ai.operation.name": operation, ...attributes },
-      captureStackTrace: false,
-    })
+    // Effect's own tracer sends its spans nowhere.
+    Effect.flatMap(Effect.tracer, (tracer) =>
+      tracer === Tracer.nativeTracer
+        ? effect
+        : Effect.withSpan(effect, `${operation} ${name}`, {
+            kind,
+            attributes: { "gen_ai.operation.name": operation, ...attributes },
+            captureStackTrace: false,
+          }),
+    )
 
 export const agentSpan = (missionId: string): Traced =>
   span("invoke_agent", "theseus", { "gen_ai.agent.name": "theseus", "gen_ai.conversation.id": missionId })

@@ -175,6 +175,17 @@ export const runtimeBusContract: ReadonlyArray<Contract<RuntimeBus | Capsule>> =
     same((yield* capsule.read("m")).length, 1)
   }),
 
+  onBus("wakes the owner whose inbox has something new, and no other", function* (bus, capsule) {
+    for (const id of ["m", "n"]) yield* capsule.append(yield* capsule.claim(id), [opening])
+    yield* bus.send("n", { type: "pause" })
+    const [read] = yield* bus.inbox("n", 0)
+    const woken = Effect.race(
+      Effect.as(bus.awaitCommand("n", read?.id ?? 0), "n"),
+      Effect.as(bus.awaitCommand("m", 0), "m"),
+    )
+    same((yield* Effect.all([woken, bus.send("m", { type: "pause" })], { concurrency: 2 }))[0], "m")
+  }),
+
   onBus("records each command once when there is no owner", function* (bus, capsule) {
     yield* Effect.scoped(Effect.flatMap(capsule.claim("m"), (owner) => capsule.append(owner, [opening])))
     yield* bus.send("m", { type: "pause" })

@@ -1,6 +1,6 @@
 import { Effect } from "effect"
 import {
-  Capsule,
+  type Capsule,
   type CapsuleError,
   DispatchParked,
   type Engine,
@@ -8,6 +8,7 @@ import {
   Journal,
   RuntimeBus,
   type RuntimeBusRefused,
+  recordWhileWaiting,
 } from "theseus-missions"
 import { findMission } from "../archive.js"
 import { type MissionsError, refuse } from "../machine.js"
@@ -31,16 +32,14 @@ export const submitWork = Effect.fnUntraced(function* (
   prefix: string,
   summary: string,
 ): Effect.fn.Return<MissionView, MissionsError | CapsuleError | RuntimeBusRefused, Capsule | RuntimeBus> {
-  const capsule = yield* Capsule
   const { id, spec, status, reason } = yield* findMission(prefix)
   if (!spec.hosted)
     return yield* refuse("state", `Mission ${id} has an agent of its own, so there is nothing to submit.`)
-  if (reason?.kind !== "host") {
+  const answer = { thread: "main", type: "dispatch.answer", data: { text: summary } } as const
+  if (reason?.kind !== "host" || !(yield* recordWhileWaiting(id, answer))) {
     const why = reason ? `${status} (${reason.kind})` : status
     return yield* refuse("state", `Mission ${id} is not waiting for work: it is ${why}.`)
   }
-  const answer = { thread: "main", type: "dispatch.answer", data: { text: summary } } as const
-  yield* Effect.scoped(Effect.flatMap(capsule.claim(id), (owner) => capsule.append(owner, [answer])))
   yield* (yield* RuntimeBus).send(id, { type: "resume" })
   return viewOf(yield* findMission(id))
 })

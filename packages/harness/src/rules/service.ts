@@ -1,5 +1,5 @@
 import { Effect, type Scope } from "effect"
-import { Capsule, type CapsuleError, type RuntimeBus } from "theseus-missions"
+import { Capsule, type CapsuleError, type RuntimeBus, recordWhileWaiting } from "theseus-missions"
 import { findMission, listMissions } from "../archive.js"
 import { type MissionsError, refuse, type System, type SystemError } from "../machine.js"
 import { isOver } from "../mission-view.js"
@@ -15,7 +15,6 @@ import { readRules, standingRules } from "./rulebook.js"
 import type { FoundRules } from "./search.js"
 import { committedTree } from "./tree.js"
 import { type RuleStats, ruleUses, tally } from "./usage.js"
-import { recordAsVisitor } from "./visit.js"
 
 type Answer<A> = Effect.Effect<A, MissionsError>
 
@@ -58,7 +57,7 @@ export const makeRules = (onMachine: Run<never>, withStore: Run<Capsule | Runtim
       rules: yield* readRules(tree, spec.folder),
       mission: id,
       clone: workAt(directory).path,
-      record: (type, data) => withStore(recordAsVisitor(id, { thread: "main", type, data })),
+      record: (type, data) => withStore(recordWhileWaiting(id, { thread: "main", type, data })),
     }
     return desk
   })
