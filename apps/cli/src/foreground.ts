@@ -1,5 +1,6 @@
 import { Effect } from "effect"
 import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import { explained } from "../../daemon/src/pool.js"
 import { isTended } from "../../daemon/src/roster.js"
 import { attend } from "./attend.js"
 import { describeMission, exitCodeOf } from "./describe-mission.js"
@@ -12,8 +13,8 @@ export const printMission = (
   mission: MissionView,
   exitCode = exitCodeOf(mission.status),
 ): Effect.Effect<void, MissionsError, Missions | Root> =>
-  Effect.flatMap(isTended(mission.id), (tended) =>
-    print(mission, (paint) => describeMission(mission, paint, tended), exitCode),
+  Effect.flatMap(Effect.all([explained(mission), isTended(mission.id)]), ([shown, tended]) =>
+    print(shown, (paint) => describeMission(shown, paint, tended), exitCode),
   )
 
 /** Runs a mission in this process, showing its progress, and prints how it stands at the end. */

@@ -5,9 +5,13 @@ import { Glob, RegExp as Patterns } from "effect"
 export const isWithin = (folder: string, path: string): boolean =>
   folder === "" || path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`)
 
+/** Compiled on first use, since every start of the CLI makes some. */
 export const matcher = (globs: ReadonlyArray<string>): ((path: string) => boolean) => {
-  const compiled = globs.map((glob) => Glob.make(glob, { dot: true }))
-  return (path) => compiled.some((glob) => Glob.match(glob, path))
+  let compiled: ReadonlyArray<Glob.Glob> | undefined
+  return (path) => {
+    compiled ??= globs.map((glob) => Glob.make(glob, { dot: true }))
+    return compiled.some((glob) => Glob.match(glob, path))
+  }
 }
 
 /** A glob, and the same with its brackets taken as they stand: `app/[id]` is more often a name than a choice of letters. */
