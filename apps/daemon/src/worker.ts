@@ -1,13 +1,24 @@
 import { Effect, type Scope } from "effect"
-import { DispatchParked } from "theseus-missions"
+import { type CapsuleEvent, DispatchParked } from "theseus-missions"
 import { joinPool, type WorkerOptions } from "theseus-missions/cluster"
-import { Missions, MissionsError } from "theseus-missions/harness"
+import { Missions, MissionsError, type MissionView } from "theseus-missions/harness"
 import { readyAt } from "./pool.js"
+import { isReady } from "./roster.js"
 
 /** A mission that kills its worker would otherwise go on to kill every other. */
 const mostStarts = 5
 
 const progress = ["model.reply", "mission.baseline", "mission.command", "mission.wait"]
+
+const fruitlessStarts = (log: ReadonlyArray<CapsuleEvent>): number =>
+  log.slice(log.findLastIndex(({ type }) => progress.includes(type)) + 1).filter(({ type }) => type === "mission.start")
+    .length
+
+/** The pool asks only about missions that had no owner. One that is `running` may only be taking a command. */
+const dueAt = (mission: MissionView): number => {
+  if (!mission.pooled) return Number.POSITIVE_INFINITY
+  return mission.status === "running" ? 0 : readyAt(mission)
+}
 
 /** Runs the pool's missions until the scope closes. Each is then left to another worker, once its write has ended. */
 export const becomeWorker = Effect.fnUntraced(function* (
@@ -25,13 +36,11 @@ export const becomeWorker = Effect.fnUntraced(function* (
   const park = (id: string, kind: string, message: string) => missions.halt(id, new DispatchParked({ kind, message }))
 
   const run = Effect.fnUntraced(function* (id: string) {
-    const log = yield* missions.log(id)
-    const starts = log.slice(log.findLastIndex(({ type }) => progress.includes(type)) + 1)
-    if (starts.filter(({ type }) => type === "mission.start").length >= mostStarts)
-      return yield* park(id, "worker", `${mostStarts} workers in a row stopped before this mission got a step further.`)
     // It may have been paused, or have come to wait for a person, since it was offered.
     const mission = yield* missions.show(id)
-    if (readyAt(mission) === Number.POSITIVE_INFINITY) return mission
+    if (!mission.pooled || !(yield* isReady(mission))) return mission
+    if (fruitlessStarts(yield* missions.log(id)) >= mostStarts)
+      return yield* park(id, "worker", `${mostStarts} workers in a row stopped before this mission got a step further.`)
 
     yield* Effect.logInfo(`${id} taken up`)
     return yield* Effect.catchIf(
@@ -44,12 +53,7 @@ export const becomeWorker = Effect.fnUntraced(function* (
   const address = yield* joinPool(
     { ...options, url, parallel },
     {
-      dueAt: (id) =>
-        Effect.map(missions.show(id), (mission) => {
-          // The pool asks only of missions that had no owner, so one that has is being sent a command.
-          if (mission.pooled && mission.status === "running") return 0
-          return mission.pooled ? readyAt(mission) : Number.POSITIVE_INFINITY
-        }),
+      dueAt: (id) => Effect.map(missions.show(id), dueAt),
       run: (id) =>
         run(id).pipe(
           Effect.flatMap(({ status, reason }) => Effect.logInfo(`${id} ${status}${reason ? ` (${reason.kind})` : ""}`)),

@@ -1,8 +1,11 @@
 import { afterAll, expect, test } from "bun:test"
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { Effect } from "effect"
+import { Capsule } from "theseus-missions"
+import { postgres as store } from "theseus-missions/store"
 import { scratch, writeFiles } from "../../../test/scratch.js"
-import { call, cli, git, sandbox, scratchEnv, shell, write } from "../../../test/world.js"
+import { call, cli, git, hasSandbox, sandbox, scratchEnv, shell, write } from "../../../test/world.js"
 import { openPool } from "./pool.js"
 import { startPostgres } from "./postgres.js"
 
@@ -165,3 +168,21 @@ test("a mission in the foreground stays on its machine, though its log is shared
   expect((await cli(["resume", id, "--json"], here)).json).toMatchObject({ status: "done", pooled: false })
   expect(worker.log()).not.toContain(id)
 })
+
+test.if(hasSandbox)(
+  "a repository from a system folder that the worker lacks is still worked on in the sandbox",
+  async () => {
+    await using pool = await openPool(postgres, [shell("echo fixed > a.txt")])
+    const id = await pool.queue()
+    const [{ data }] = await pool.events(id, "mission.open")
+    const moved = { ...data, spec: { ...data.spec, root: `/usr/src/${crypto.randomUUID()}` } }
+    await pool.query("INSERT INTO artifacts SELECT 'moved', id, content FROM artifacts")
+    await Capsule.use((capsule) =>
+      Effect.flatMap(capsule.claim("moved"), (owner) =>
+        capsule.append(owner, [{ thread: "main", type: "mission.open", data: moved }]),
+      ),
+    ).pipe(Effect.scoped, Effect.provide(store({ url: pool.url })), Effect.runPromise)
+    await pool.worker()
+    expect((await pool.run("wait", "moved")).json).toMatchObject({ status: "done", sandbox: "bubblewrap" })
+  },
+)

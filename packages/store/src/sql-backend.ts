@@ -9,6 +9,8 @@ export type Explain = <A>(query: Effect.Effect<A, SqlError.SqlError | CapsuleErr
 export const sqlRecords = (
   sql: SqlClient.SqlClient,
   explain: Explain,
+  /** Conditions that every open mission meets, for a schema that has an index of those. */
+  whileOpen: ReadonlyArray<string> = [],
 ): Omit<CapsuleDef, "claim" | "release" | "commit" | "isOwned"> => ({
   sha256: (text) => Bun.SHA256.hash(text, "hex"),
   read: (missionId, after) =>
@@ -18,6 +20,7 @@ export const sqlRecords = (
     sql<{ id: string }>`SELECT id FROM missions WHERE ${sql.and([
       sql`(SELECT type FROM events WHERE mission_id = missions.id ORDER BY seq DESC LIMIT 1)
           <> ${open ? "mission.close" : ""}`,
+      ...(open ? whileOpen : []),
       ...(prefix ? [sql`id >= ${prefix} AND id < ${`${prefix}\u{10FFFF}`}`] : []),
       ...(before === undefined ? [] : [sql`number < (SELECT number FROM missions WHERE id = ${before})`]),
     ])} ORDER BY number DESC LIMIT ${limit}`.pipe(

@@ -2,11 +2,13 @@ import { Effect, Fiber, Latch, type Scope, Semaphore } from "effect"
 import { type Capsule, type CapsuleError, DispatchParked, type Halt, isHalt, Journal } from "theseus-missions"
 import type { Closed } from "../close.js"
 import { refuse, type System, type SystemError } from "../machine.js"
+import { isWithin } from "../paths.js"
 import { runSetup } from "../proof/prepare.js"
 import { Recorder } from "../proof/recorder.js"
 import type { RepositoryMission } from "../repository-mission.js"
 import { scratchFolder, sweepScratch } from "../review/scratch-workspace.js"
 import { unconfined } from "../sandbox/unconfined.js"
+import { systemFolders } from "../sandbox/visible-folders.js"
 import { snapshotWork } from "../workspace/work.js"
 import { openWorkspace, Workspace } from "../workspace/workspace.js"
 import { receive, unpackBase, unpackWork } from "./arrive.js"
@@ -41,7 +43,9 @@ export const beginStay = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Stay, SystemError | CapsuleError, System | Capsule | Scope.Scope> {
   yield* Effect.ignore(sweepScratch())
   const opened = yield* openWorkspace(yield* scratchFolder(), works ? spec : { ...spec, sandbox: unconfined.name })
-  const workspace = works ? opened : { ...opened, spec, sandbox: noCommands }
+  // The sandbox shows a checkout at the user's path, which it cannot make in a system folder that it shows read-only.
+  const root = systemFolders.some((folder) => isWithin(folder, spec.root)) ? "/repository" : spec.root
+  const workspace = { ...opened, spec: { ...spec, root }, ...(!works && { sandbox: noCommands }) }
   yield* unpackBase(yield* shelfOf(id), workspace.vault, spec)
 
   const [writing, shipping] = [Semaphore.makeUnsafe(1), Semaphore.makeUnsafe(1)]

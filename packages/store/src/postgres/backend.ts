@@ -56,7 +56,7 @@ export const postgresCapsule = Effect.fnUntraced(function* (
   }
 
   return {
-    ...sqlRecords(sql, explain),
+    ...sqlRecords(sql, explain, ["NOT ended"]),
     commit,
     claim: Effect.fnUntraced(function* (missionId: string, force: boolean) {
       const [row] = yield* explain(sql<Head & { epoch: number }>`INSERT INTO missions (id, epoch, claim, renewed)
