@@ -10,6 +10,8 @@ export interface Polled<A> {
 
 export const retryMillis = 1000
 
+const longestRest = 10_000
+
 /** Asks when `key` changes, and then `every` so many milliseconds after each answer. A failure is always tried again. */
 export const usePolled = <A>(ask: () => Promise<A>, key: string, every?: number): Polled<A> => {
   const [answer, setAnswer] = useState<{ value?: A; refusal?: string }>({})
@@ -21,12 +23,15 @@ export const usePolled = <A>(ask: () => Promise<A>, key: string, every?: number)
     let timer: number | undefined
     let isWanted = true
     const poll = async () => {
+      const began = performance.now()
       const [outcome] = await Promise.allSettled([latest.current()])
       if (!isWanted) return
       if (outcome.status === "fulfilled") setAnswer({ value: outcome.value })
       else if (outcome.reason instanceof Refusal) setAnswer({ refusal: outcome.reason.message })
       const delay = outcome.status === "fulfilled" ? every : (every ?? retryMillis)
-      if (delay !== undefined) timer = window.setTimeout(poll, delay)
+      // A costly question, such as a search of a large store, must leave the daemon time for its missions.
+      const rest = Math.min(3 * (performance.now() - began), longestRest)
+      if (delay !== undefined) timer = window.setTimeout(poll, Math.max(delay, rest))
     }
     void poll()
     return () => {

@@ -46,6 +46,7 @@ export const standingOf = ({ status, reason, resumesAt }: Judged): Standing => {
 
 /** One line on why it stands so. */
 export const gistOf = ({ status, reason, evidence, criteria, files, usage }: Mission): string => {
+  if (reason?.kind === "host") return "The agent that opened it does the work"
   if (reason) return reason.message.slice(0, 300)
   if (status === "queued") return "Waits for its turn"
   if (status === "interrupted") return "The process that ran it has gone"

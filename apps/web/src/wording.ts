@@ -2,7 +2,8 @@ const compactly = new Intl.NumberFormat("en", { notation: "compact", maximumSign
 
 export const compact = (count: number): string => compactly.format(count)
 
-export const dollars = (amount: number): string => `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`
+export const dollars = (amount: number): string =>
+  amount > 0 && amount < 0.001 ? "<$0.001" : `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`
 
 export const folderName = (path: string): string => path.replace(/\/$/, "").replace(/.*\//s, "")
 

@@ -12,6 +12,7 @@ export class Outline extends Schema.Opaque<Outline>()(
         costUsd: Schema.NullOr(Schema.Finite),
       }),
     ),
+    continued: Schema.Boolean,
     spending: Schema.Array(Mission.fields.usage).annotate({
       description: "Running totals since the budget was last fresh. A long mission's are thinned out",
     }),

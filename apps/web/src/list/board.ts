@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks"
+import { useEffect, useRef, useState } from "preact/hooks"
 import type { Status } from "theseus-missions"
 import type { Mission } from "theseus-missions/api"
 import { list } from "../api.js"
@@ -19,8 +19,19 @@ export interface Board {
 
 const pageSize = 30
 
+/** The text, once the typing has paused. */
+const useSettled = (text: string): string => {
+  const [settled, settle] = useState(text)
+  useEffect(() => {
+    const timer = setTimeout(settle, 200, text)
+    return () => clearTimeout(timer)
+  }, [text])
+  return settled
+}
+
 /** The newest missions, and every unfinished one however old it is. */
-export const useBoard = ({ search, repo, status }: Route): Board => {
+export const useBoard = ({ search: typed, repo, status }: Route): Board => {
+  const search = useSettled(typed)
   const [limit, setLimit] = useState(pageSize)
   const seen = useRef(new Set<string>()).current
   const isFiltered = search + repo + status !== ""

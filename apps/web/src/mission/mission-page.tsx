@@ -28,7 +28,8 @@ const explain = ({ status, reason, criteria, usage, resumesAt, pooled }: Mission
   if (reason?.kind === "approval") return "The agent waits for you to allow this one call."
   if (reason?.kind === "quota" && resumesAt)
     return `${reason.message} It resets at ${new Date(resumesAt).toLocaleString()}.`
-  if (reason) return reason.message
+  if (reason?.kind === "host") return "The agent that opened it does the work. The verdict comes when that submits."
+  if (reason) return firstLine(reason.message)
   if (status === "queued") return `It starts when ${pooled ? "a worker" : "the daemon"} has a free slot.`
   if (status === "interrupted") return "The process that ran it has gone. Nothing is lost: resume it to go on."
   if (status === "running")
@@ -42,6 +43,8 @@ const Verdict = (props: { mission: Mission; onChange: () => void }) => {
   const { mission } = props
   const { reason, subject } = mission
   const { tone, label } = standingOf(mission)
+  // Below its first line a reason has a command's output. A host's is its brief, which is in the timeline.
+  const more = !subject && reason?.kind !== "host" && reason?.message.trim().replace(/^[^\n]*\n*/, "")
   return (
     <section class="card verdict" aria-label="Verdict">
       <div class={`verdict-head ${tone}`}>
@@ -52,6 +55,7 @@ const Verdict = (props: { mission: Mission; onChange: () => void }) => {
         </div>
         <Actions {...props} />
         {reason?.kind === "approval" && <Output text={reason.message} />}
+        {more && <Output text={more} />}
         {reason?.kind === "question" && (
           <div class="question">
             <Prose text={reason.message} />

@@ -22,5 +22,5 @@ test("one unknown price makes the cost unknown, until a continue starts the budg
   const events = [open, reply, { type: "model.reply", data: { usage: { ...usage, costUsd: null } } }, reply]
   expect(outlineOf(events, 1).spending.map(({ costUsd }) => costUsd)).toEqual([0.5, null, null])
   const continued = [...events, { type: "mission.command", data: { command: { type: "continue" } } }, reply]
-  expect(outlineOf(continued, 1).spending).toEqual([{ ...usage, steps: 1 }])
+  expect(outlineOf(continued, 1)).toMatchObject({ continued: true, spending: [{ ...usage, steps: 1 }] })
 })

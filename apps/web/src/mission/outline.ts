@@ -23,18 +23,18 @@ const thin = (totals: ReadonlyArray<Usage>): ReadonlyArray<Usage> => {
 }
 
 export const extend = (outline: Outline, events: ReadonlyArray<CapsuleEvent>): Outline => {
-  let { budget } = outline
+  let { budget, continued } = outline
   let spending = [...outline.spending]
   for (const { type, data } of events as ReadonlyArray<CoreEvent>) {
     if (type === "mission.open") budget = data.budget
-    if (type === "mission.command" && data.command.type === "continue") spending = []
+    if (type === "mission.command" && data.command.type === "continue") [continued, spending] = [true, []]
     if (type === "model.reply") spending.push(plus(spending.at(-1), { ...data.usage, steps: 1 }))
     if (type === "model.usage") spending.push(plus(spending.at(-1), data))
   }
-  return { budget, spending, events: [...outline.events, ...events] }
+  return { budget, continued, spending, events: [...outline.events, ...events] }
 }
 
 export const outlineOf = (events: ReadonlyArray<CapsuleEvent>, last: number): Outline => {
-  const { budget, spending } = extend({ budget: null, spending: [], events: [] }, events)
-  return { budget, spending: thin(spending), events: events.slice(-last) }
+  const whole = extend({ budget: null, continued: false, spending: [], events: [] }, events)
+  return { ...whole, spending: thin(whole.spending), events: events.slice(-last) }
 }

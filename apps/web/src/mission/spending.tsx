@@ -62,15 +62,15 @@ const Gauge = ({ label, used, limit, format }: GaugeProps) => (
   </div>
 )
 
-interface Props extends Pick<Outline, "budget" | "spending"> {
+interface Props extends Pick<Outline, "budget" | "continued" | "spending"> {
   readonly usage: Usage
   readonly runningMillis: number
 }
 
-export const Spending = ({ budget, spending, usage, runningMillis }: Props): JSX.Element | null => {
+export const Spending = ({ budget, continued, spending, usage, runningMillis }: Props): JSX.Element | null => {
   if (!budget) return null
   const used = spending.at(-1) ?? { steps: 0, inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: 0 }
-  const wasContinued = usage.steps > used.steps + 1
+
   const hits = Math.round((100 * used.cachedTokens) / (used.inputTokens || 1))
   return (
     <div class="card spending">
@@ -96,12 +96,12 @@ export const Spending = ({ budget, spending, usage, runningMillis }: Props): JSX
       </p>
       <Gauge label="Steps" used={used.steps} limit={budget.steps} format={String} />
       <Gauge
-        label={wasContinued ? "Time in all" : "Time"}
+        label={continued ? "Time in all" : "Time"}
         used={runningMillis}
-        limit={wasContinued ? null : budget.millis}
+        limit={continued ? null : budget.millis}
         format={(millis) => clock(millis).replace(/ 0[ms]$/, "")}
       />
-      {wasContinued && (
+      {continued && (
         <p class="aside-note">
           The budget began afresh when it was continued. In all: {usage.steps} steps, {compact(tokensOf(usage))} tokens
           {usage.costUsd !== null && `, ${dollars(usage.costUsd)}`}.
