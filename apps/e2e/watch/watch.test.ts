@@ -53,7 +53,7 @@ test("with no daemon, it lists missions live, follows one, takes a resize, and l
   await t.tmux("resize-window", "-x", "110", "-y", "40")
 
   await t.press("Down", "Enter")
-  await t.shows(/^● Running +Fix it.*"Mending\\u001b.*write_file a.txt/s)
+  await t.shows(/^● Running +Fix it.*"Mending\\u001b.*write_file a.txt.*now +thinking/s)
   looked.resolve({ text: "Done." })
   await second.ended
   await t.shows(/^✓ Proven.*fail → pass.*theseus apply/s)

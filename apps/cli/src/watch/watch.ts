@@ -3,9 +3,9 @@ import type { BusEvent, CapsuleEvent } from "theseus-missions"
 import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
 import { isTended } from "../../../daemon/src/roster.js"
 import { arrange, unfinished } from "../../../web/src/standing.js"
-import { describeEvent } from "../describe-event.js"
+import { activityOf, describeEvent } from "../describe-event.js"
 import { describeMission } from "../describe-mission.js"
-import { oneLine, painter } from "../terminal.js"
+import { painter } from "../terminal.js"
 import { listFrame, missionFrame, roomIn } from "./frames.js"
 import { openScreen, type View } from "./screen.js"
 
@@ -54,12 +54,12 @@ const missionView = Effect.fnUntraced(function* (id: string): Watching<"back"> {
   let standing = yield* look
   const log: Array<string> = []
   let last: CapsuleEvent | undefined
-  let [writing, scrolled] = ["", 0]
+  let [activity, scrolled] = ["preparing", 0]
 
   const take = (event: BusEvent) => {
-    writing = "seq" in event ? "" : (writing + event.text).slice(-1000)
     if (!("seq" in event)) return
     last = event
+    activity = activityOf(event) ?? activity
     log.push(...(describeEvent(event, paint)?.split("\n") ?? []))
     if (log.length > 2 * keptLines) log.splice(0, keptLines)
   }
@@ -83,7 +83,7 @@ const missionView = Effect.fnUntraced(function* (id: string): Watching<"back"> {
       const { mission, tended } = standing
       const present =
         mission.status === "running"
-          ? [paint("dim", `          ${oneLine(writing.slice(12 - size.columns), size.columns)}`)]
+          ? [paint("dim", `  ${"now".padEnd(7)} ${activity}`)]
           : ["", ...describeMission(mission, paint, tended).split("\n")]
       const lines = [...log, ...present]
       const lastTop = Math.max(0, lines.length - roomIn(size))
