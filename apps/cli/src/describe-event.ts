@@ -1,18 +1,8 @@
 import { Predicate } from "effect"
 import { type CapsuleEvent, type EventDraft, known, type ToolCall } from "theseus-missions"
 import type { ProofEvents } from "theseus-missions/harness"
-import { clock } from "./figures.js"
+import { clock, stages } from "./figures.js"
 import { oneLine, type Paint, plain, program } from "./terminal.js"
-
-const stages: Record<ProofEvents["proof.command"]["stage"], string> = {
-  base: "on the base",
-  work: "in the agent's clone",
-  delivered: "on the work",
-  "put-back": "with the base's tests put back",
-  confirm: "on the base again",
-  "new-tests": "with the new tests on the base",
-  merged: "on the merged tree",
-}
 
 const describeCall = ({ name, input }: ToolCall): string => {
   const fields = Predicate.isObject(input) ? input : {}

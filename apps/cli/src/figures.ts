@@ -1,4 +1,5 @@
 import type { Usage } from "theseus-missions"
+import type { ProofEvents } from "theseus-missions/harness"
 
 const compact = (count: number) =>
   count < 1e3 ? `${count}` : count < 1e6 ? `${(count / 1e3).toFixed(1)}k` : `${(count / 1e6).toFixed(2)}M`
@@ -21,3 +22,14 @@ export const spending = (usage: Usage, millis: number): string =>
     `${compact(usage.inputTokens + usage.outputTokens)} tokens`,
     ...(usage.steps > 0 ? [cost(usage)] : []),
   ].join(" · ")
+
+/** Where a command of the proof runs. */
+export const stages: Record<ProofEvents["proof.command"]["stage"], string> = {
+  base: "on the base",
+  work: "in the agent's clone",
+  delivered: "on the work",
+  "put-back": "with the base's tests put back",
+  confirm: "on the base again",
+  "new-tests": "with the new tests on the base",
+  merged: "on the merged tree",
+}

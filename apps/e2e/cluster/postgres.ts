@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { chownSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { SQL } from "bun"
@@ -7,7 +7,7 @@ import { SQL } from "bun"
 const [debian] = [...new Bun.Glob("/usr/lib/postgresql/*/bin/initdb").scanSync()].sort().reverse()
 const initdb = Bun.which("initdb") ?? debian
 
-const freePort = () => {
+export const freePort = () => {
   const probe = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } })
   const { port } = probe
   probe.stop()
@@ -25,7 +25,7 @@ export const startPostgres = () => {
   const asUser = user ? ["setpriv", `--reuid=${user.uid}`, `--regid=${user.gid}`, "--clear-groups"] : []
 
   const run = (program, args, input?) => {
-    const [first, ...rest] = [...asUser, join(dirname(initdb), program), ...args]
+    const [first, ...rest] = [...asUser, join(dirname(realpathSync(initdb)), program), ...args]
     const env = { PATH: process.env.PATH, LC_ALL: "C", PGDATA: data }
     return execFileSync(first, rest, { cwd: folder, env, input, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 30 })
   }

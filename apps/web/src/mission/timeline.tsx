@@ -2,23 +2,13 @@ import type { ComponentChildren, JSX } from "preact"
 import { useMemo } from "preact/hooks"
 import type { CoreEvent, ToolCall } from "theseus-missions"
 import type { ProofEvents, RuleEvents } from "theseus-missions/harness"
-import { clock, counted } from "../../../cli/src/figures.js"
+import { clock, counted, stages } from "../../../cli/src/figures.js"
 import { useAttempt } from "../attempt.js"
 import { Fold, Output, Problem, Prose } from "../parts.js"
 import { standingOf, type Tone } from "../standing.js"
 import { firstLine } from "../wording.js"
 import type { Feed } from "./feed.js"
 import { type Step, type Thread, weave } from "./threads.js"
-
-const stages: Record<ProofEvents["proof.command"]["stage"], string> = {
-  base: "on the base",
-  work: "in the agent's clone",
-  delivered: "on the work",
-  "put-back": "with the base's tests put back",
-  confirm: "on the base again",
-  "new-tests": "with the new tests on the base",
-  merged: "on the merged tree",
-}
 
 const commands = {
   steer: "You steered",
