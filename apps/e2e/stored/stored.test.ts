@@ -23,8 +23,8 @@ test.skipIf(!hasSandbox).each(fixtures)(
     execFileSync("tar", ["-xzf", path("files.tar.gz"), "--no-same-owner", "-C", m.folder])
 
     // PostgreSQL may still count the dead worker's lease.
-await until(async () => (await m.run("list")).missions[0].status !== "running")
-const stored = JSON.parse(readFileSync(path("missions.json"), "utf8"))
+    await until(async () => (await m.run("list")).missions[0].status !== "running")
+    const stored = JSON.parse(readFileSync(path("missions.json"), "utf8"))
     expect((await m.run("list")).missions).toMatchObject(stored.map(({ mission }) => mission))
     for (const { mission, seq, hash } of stored)
       expect(JSON.parse(await m.text("log", mission.id, `--after=${seq - 1}`))).toMatchObject({ seq, hash })

@@ -89,12 +89,12 @@ const published = () => {
 
 const flags = async (env) => {
   const { stdout } = await cli(["--completions", "fish"], env)
-  return [...stdout.matchAll(/ -n '([^']*)'(?: -f)? (?:-l (?!no-|help|json|version|completions)([\w-]+)|-a '(\w+)')/g)].map(
-    ([, when, flag, command]) => {
-      const path = [...when.matchAll(/(?<!not )__fish_seen_subcommand_from ([\w-]+)/g)].map(([, name]) => name)
-      return ["command theseus", ...path, command ?? `--${flag}`].join(" ")
-    },
-  )
+  return [
+    ...stdout.matchAll(/ -n '([^']*)'(?: -f)? (?:-l (?!no-|help|json|version|completions)([\w-]+)|-a '(\w+)')/g),
+  ].map(([, when, flag, command]) => {
+    const path = [...when.matchAll(/(?<!not )__fish_seen_subcommand_from ([\w-]+)/g)].map(([, name]) => name)
+    return ["command theseus", ...path, command ?? `--${flag}`].join(" ")
+  })
 }
 
 const keysOf = (value, at) => {
@@ -112,13 +112,15 @@ const outputs = async () => {
     call("propose_rule", { ...draft, name: "brief", description: "Say little.", body: "Mostly." }),
     write("a.txt", "fixed\n"),
   ]
-  using s = station(script, { env: { PATH: userWithout("claude", "codex", "systemctl").PATH, THESEUS_PORT: `${freePort()}` } })
+  using s = station(script, {
+    env: { PATH: userWithout("claude", "codex", "systemctl").PATH, THESEUS_PORT: `${freePort()}` },
+  })
   writeFiles(s.repo, { ".theseus/rules/tidy.md": "---\ndescription: Tidy.\ncheck: exit 0\n---\nBe tidy.\n" })
   const facts = await flags(s.env)
   const record = async (name, ...args) => {
     const { stdout } = await cli([...name.split(" "), ...args, "--json"], s.env, s.repo)
     if (stdout.includes('"error"') !== (name === "steer")) throw new Error(`${name} printed ${stdout}`)
-const documents = /^(log|export)$/.test(name) ? stdout.trim().split("\n") : [stdout]
+    const documents = /^(log|export)$/.test(name) ? stdout.trim().split("\n") : [stdout]
     facts.push(...documents.flatMap((text) => keysOf(JSON.parse(text), `prints ${name} `)))
   }
   await record("dispatch --dry-run", ...s.dispatchArgs().slice(1))
