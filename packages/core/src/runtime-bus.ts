@@ -48,7 +48,7 @@ export interface RuntimeBusDef extends Pick<RuntimeBus, "inbox"> {
 }
 
 /** How soon a command or an event from another process is noticed. */
-export const pollInterval: Duration.Input = "200 millis"
+const pollInterval: Duration.Input = "200 millis"
 
 /** Adds ordering and once-only delivery to a transport. Events always come from the Capsule. */
 export const defineRuntimeBus = Effect.fnUntraced(function* (

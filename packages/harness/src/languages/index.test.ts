@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { Effect, Glob } from "effect"
-import { filesOf } from "./files-of.js"
+import { filesOf } from "../../test/files-of.js"
 import { languages } from "./index.js"
 import { parseToml } from "./manifest.js"
 

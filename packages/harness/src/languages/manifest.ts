@@ -19,7 +19,7 @@ export const parseJson: (text: string) => Table | undefined = parser(Jsonc.parse
 export const parseToml: (text: string) => Table | undefined = parser(Toml.parse)
 
 /** The value under a dotted key. */
-export const valueAt = (table: Table, key: string): unknown =>
+const valueAt = (table: Table, key: string): unknown =>
   key.split(".").reduce<unknown>((value, part) => asTable(value)[part], table)
 
 /** Equal for tables that differ only in the order of their keys, or in a part being empty rather than absent. */

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { Effect } from "effect"
-import { filesOf } from "../languages/files-of.js"
+import { filesOf } from "../../test/files-of.js"
 import { scriptsRunBy } from "./scripts.js"
 
 const manifest = (name: string, scripts: Record<string, string>) => JSON.stringify({ name, scripts })

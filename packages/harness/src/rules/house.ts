@@ -16,7 +16,7 @@ export interface House {
   readonly notes: ReadonlyArray<string>
 }
 
-export const baseTree: Task<Tree, Workspace> = Workspace.use(({ vault, spec }) => committedTree(vault, spec.base))
+const baseTree: Task<Tree, Workspace> = Workspace.use(({ vault, spec }) => committedTree(vault, spec.base))
 
 /** From the base, never from the work. */
 export const readHouse: Task<House, Workspace> = Effect.gen(function* () {

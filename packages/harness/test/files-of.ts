@@ -1,5 +1,5 @@
 import { Effect } from "effect"
-import type { Files } from "./language.js"
+import type { Files } from "../src/languages/language.js"
 
 /** A tree that is held in memory. */
 export const filesOf = (contents: Readonly<Record<string, string>>): Files => {
