@@ -10,9 +10,9 @@ import { dispatch } from "./commands/dispatch.js"
 import { diff, list, log, show, wait } from "./commands/inspect.js"
 import { compat, doctor, setup, uninstall } from "./commands/install.js"
 import { apply, discard, exportCapsule, gc, report, verify } from "./commands/review.js"
-import { rulesCommands } from "./commands/rules.js"
-import { watchCommands } from "./commands/watch.js"
-import { workerCommands } from "./commands/worker.js"
+import { rules } from "./commands/rules.js"
+import { dashboard, watch } from "./commands/watch.js"
+import { worker } from "./commands/worker.js"
 import { print, root } from "./root.js"
 import { plain, program, say, toJson, write } from "./terminal.js"
 
@@ -22,11 +22,11 @@ const version = Command.make("version", {}, () =>
 
 const theseus = Command.withSubcommands(root, [
   { group: "Run a mission", commands: [dispatch, resume, reopen, demo] },
-  { group: "Look", commands: [list, show, log, wait, ...watchCommands, version] },
+  { group: "Look", commands: [list, show, log, wait, watch, dashboard, version] },
   { group: "Step in", commands: [steer, pause, cancel, approve, deny, answer] },
   { group: "Get the work back", commands: [diff, report, verify, apply, exportCapsule, discard, gc] },
-  { group: "House rules", commands: [...rulesCommands] },
-  { group: "Serve other agents", commands: [daemon, mcp, token, ...workerCommands] },
+  { group: "House rules", commands: [rules] },
+  { group: "Serve other agents", commands: [daemon, mcp, token, worker] },
   { group: "Claude Code and Codex", commands: [setup, doctor, uninstall, compat] },
 ])
 

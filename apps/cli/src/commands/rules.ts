@@ -57,9 +57,7 @@ const stats = Command.make(
   }),
 ).pipe(Command.withDescription("Count how often each rule was used and broken"))
 
-export const rulesCommands: readonly [Subcommand<"rules">] = [
-  Command.make("rules").pipe(
-    Command.withDescription("List the repository's rules, and review those that agents propose"),
-    Command.withSubcommands([list, drafts, accept, reject, stats]),
-  ),
-]
+export const rules: Subcommand<"rules"> = Command.make("rules").pipe(
+  Command.withDescription("List the repository's rules, and review those that agents propose"),
+  Command.withSubcommands([list, drafts, accept, reject, stats]),
+)

@@ -5,7 +5,7 @@ import { describeList } from "../describe-mission.js"
 import { print, root, type Subcommand } from "../root.js"
 import { isTerminal } from "../terminal.js"
 
-const watch: Subcommand<"watch"> = Command.make(
+export const watch: Subcommand<"watch"> = Command.make(
   "watch",
   {},
   Effect.fnUntraced(function* () {
@@ -16,7 +16,7 @@ const watch: Subcommand<"watch"> = Command.make(
   }),
 ).pipe(Command.withDescription("The live list of missions, in the terminal; it needs no daemon"))
 
-const dashboard: Subcommand<"dashboard"> = Command.make(
+export const dashboard: Subcommand<"dashboard"> = Command.make(
   "dashboard",
   {},
   Effect.fnUntraced(function* () {
@@ -26,5 +26,3 @@ const dashboard: Subcommand<"dashboard"> = Command.make(
     yield* print({ url }, () => `If no browser opens, go to this link. It works once, within five minutes.\n${url}`)
   }),
 ).pipe(Command.withDescription("Open the dashboard in your browser, starting the daemon if need be"))
-
-export const watchCommands: readonly [Subcommand<"watch">, Subcommand<"dashboard">] = [watch, dashboard]

@@ -29,7 +29,7 @@ const datedLog = Logger.make(({ date, message }) => {
   process.stderr.write(`${date.toISOString()} ${plain([message].flat().join(" "))}\n`)
 })
 
-const worker: Subcommand<"worker"> = Command.make(
+export const worker: Subcommand<"worker"> = Command.make(
   "worker",
   {
     parallel: optional(between("parallel", 1, 1000), "N", "How many missions it runs at once (default: 4)"),
@@ -48,5 +48,3 @@ const worker: Subcommand<"worker"> = Command.make(
       yield* Effect.onInterrupt(Effect.never, () => Effect.logInfo("Leaving, once the writes under way have ended"))
     }).pipe(Effect.scoped, Effect.provide(Logger.layer([datedLog]))),
 ).pipe(Command.withDescription("Run detached missions from the PostgreSQL in THESEUS_DATABASE_URL, as one of a pool"))
-
-export const workerCommands: readonly [Subcommand<"worker">] = [worker]

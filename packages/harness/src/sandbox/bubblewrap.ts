@@ -18,7 +18,7 @@ export const probeBubblewrap: Task<void> = tryOut().pipe(
   Effect.mapError(({ message }) => {
     const remedy = message.includes("not on PATH")
       ? "bubblewrap is not installed. Install it (`apt install bubblewrap`, `dnf install bubblewrap`)"
-      : `bubblewrap cannot make its namespaces here (${message}). Allow unprivileged user namespaces`
+      : `bubblewrap cannot make its namespaces here (${message}). Allow unprivileged user namespaces (on Ubuntu, AppArmor restricts them)`
     return refuse(
       "sandbox",
       `There is no working sandbox: ${remedy}, or pass --sandbox off to let commands run as you.`,
