@@ -39,7 +39,11 @@ test("a mission is done with the tools of the published filesystem server", asyn
 
   const waiting = (await s.dispatch("--ask-before", "mcp.files").ended).json
   expect(waiting.reason).toMatchObject({ kind: "approval", message: expect.stringContaining("files__read_text_file") })
-  for (const command of ["approve", "resume", "approve"]) await s.run(command, s.id())
+  await s.run("approve", s.id())
+  writeFiles(s.env.THESEUS_HOME, { "config.yaml": "" })
+  expect((await s.run("resume", s.id())).json).toMatchObject({ status: "waiting", reason: { kind: "config" } })
+  writeFiles(s.env.THESEUS_HOME, { "config.yaml": JSON.stringify({ "mcp-servers": servers }) })
+  for (const command of ["resume", "approve"]) await s.run(command, s.id())
   const { json } = await s.run("resume", s.id())
   expect(json).toMatchObject({ status: "done", files: ["a.txt"] })
   const results = s.events().filter(({ type }) => type === "tool.result")

@@ -17,10 +17,15 @@ export type Needs<T> =
 export type FieldNeeds<T> = T extends unknown ? { [K in keyof T]-?: Needs<T[K]> }[keyof T] : never
 
 /** Runs an author's function. A throw, a rejection and an Effect's failure all arrive as the error. */
-export const lift = <T>(run: (context: { readonly signal: AbortSignal }) => T): Effect.Effect<ValueOf<T>, unknown, Needs<T>> =>
+export const lift = <T>(
+  run: (context: { readonly signal: AbortSignal }) => T,
+): Effect.Effect<ValueOf<T>, unknown, Needs<T>> =>
   Effect.suspend(() => {
     const controller = new AbortController()
-    const settled = Effect.flatMap(Effect.try({ try: () => run({ signal: controller.signal }), catch: identity }), settle)
+    const settled = Effect.flatMap(
+      Effect.try({ try: () => run({ signal: controller.signal }), catch: identity }),
+      settle,
+    )
     return Effect.onInterrupt(settled, () => Effect.sync(() => controller.abort()))
   }) as Effect.Effect<ValueOf<T>, unknown, Needs<T>>
 

@@ -74,11 +74,20 @@ test("a delegate that uses up the budget ends the mission", async () => {
   expect(mission).toMatchObject({ status: "failed", reason: { kind: "budget" }, usage: { steps: 3 } })
 })
 
+test("a role that would be lost, to a twin or in a subfolder, is refused", async () => {
+  await using missions = openMissions()
+  const twins = repoWith({ a: role("name: same", "P"), b: role("name: same", "P") })
+  await expect(missions.dispatch({ repo: twins, check })).rejects.toThrow('b.md: the name "same" is also')
+  const nested = repoWith({ "more/a": role("tools: []", "P") })
+  await expect(missions.dispatch({ repo: nested, check })).rejects.toThrow("more/a.md would not be read")
+})
+
 test.each([
   ["r", role("tools: [Bash]", "P"), 'tools has "Bash"'],
   ["r", role("tool: shell", "P"), '"tool" is not a key'],
   ["r", role("tools: {a: 1}", "P"), "tools must be a list"],
   ["r", role("tools: [shell]", ""), "the prompt is missing"],
+  ["r", role("tools: [mcp__files__read]", "P"), 'tools has "mcp__files__read"'],
   ["r", "Only a prompt.", "it must start with front matter"],
   ["shell", role("tools: []", "P"), 'the name "shell" is a built-in'],
   ["my role", role("tools: []", "P"), 'the name "my role" must be'],

@@ -2,6 +2,7 @@ import { basename, join, posix } from "node:path"
 import { Effect, FileSystem, Schema } from "effect"
 import { readFrontMatter } from "../front-matter.js"
 import { refuse, type Steps } from "../machine.js"
+import { isMeantToBeRead } from "../rules/rulebook.js"
 import { lineage, workingTree } from "../rules/tree.js"
 import { listed } from "../text.js"
 import type { Repository } from "../workspace/repository.js"
@@ -71,18 +72,26 @@ export const readRoles = Effect.fnUntraced(function* ({ root, folder }: Reposito
   const roles = new Map([[explorer.name, { role: explorer, file: "" }]])
   for (const crew of found) {
     for (const name of yield* tree.list(crew)) {
-      if (!/^(?!readme\.|\.)[^/]+\.md$/i.test(name)) continue
+      if (!isMeantToBeRead(name)) continue
       const file = posix.join(crew, name)
+      if (!/^[^/]+\.md$/i.test(name))
+        return yield* refuse("config", `${file} would not be read. A role is a .md file directly in ${crewFolder}.`)
       const role = yield* parseRole(file, (yield* tree.read(file)) ?? "")
+      const twin = roles.get(role.name)?.file
+      if (twin && posix.dirname(twin) === crew)
+        return yield* refuse("config", `${file}: the name "${role.name}" is also ${twin}'s.`)
       roles.set(role.name, { role, file })
     }
   }
   // Which MCP servers there are is each user's own affair, so their tools cannot be checked here.
   const known = [...builtIn, ...roles.keys()]
   for (const { role, file } of roles.values()) {
-    const unknown = role.tools.find((name) => !known.includes(name) && !name.includes("__"))
+    const unknown = role.tools.find((name) => !known.includes(name) && !/^(?!mcp__)[a-z\d-]+__/i.test(name))
     if (unknown !== undefined)
-      return yield* refuse("config", `${file}: tools has "${unknown}". It may have ${listed(known, 50)}.`)
+      return yield* refuse(
+        "config",
+        `${file}: tools has "${unknown}". It may have ${listed(known, 50)} and SERVER__TOOL.`,
+      )
   }
   return [...roles.values()].map(({ role }) => role)
 })

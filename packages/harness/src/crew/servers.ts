@@ -9,7 +9,7 @@ import {
   type RemoteTool,
   type ToolListing,
 } from "theseus-missions/mcp"
-import { Machine, refuse, type Steps, type System } from "../machine.js"
+import { Machine, refuse, type Steps } from "../machine.js"
 import type { Options, ServerEntry } from "../options.js"
 import { userDefaults } from "../plan.js"
 import { commandEnvironment } from "../workspace/environment.js"
@@ -39,20 +39,13 @@ export const gatherOffers = Effect.fnUntraced(function* ({
 })
 
 /** No server is started until one of its tools is called. */
-export const serverTools = Effect.fnUntraced(function* (): Effect.fn.Return<
-  ReadonlyArray<RemoteTool>,
-  never,
-  System | Workspace | Scope.Scope
-> {
+export const serverTools = Effect.fnUntraced(function* (): Steps<ReadonlyArray<RemoteTool>, Workspace | Scope.Scope> {
   const { spec, directory } = yield* Workspace
-  const toolsOf = Effect.fnUntraced(
-    function* ({ server, tools }: Offer) {
-      const entry = (yield* userDefaults)["mcp-servers"]?.[server]
-      if (!entry) return yield* refuse("config", `The MCP server ${server} is not in this machine's config.yaml.`)
-      return yield* mcpTools(yield* serverOf(server, entry, workAt(directory).path, directory), tools)
-    },
-    Effect.catch(({ message }) => Effect.as(Effect.logWarning(`${message} The agent goes on without it.`), [])),
-  )
+  const toolsOf = Effect.fnUntraced(function* ({ server, tools }: Offer) {
+    const entry = (yield* userDefaults)["mcp-servers"]?.[server]
+    if (!entry) return yield* refuse("config", `The MCP server ${server} is not in this machine's config.yaml.`)
+    return yield* Effect.orDie(mcpTools(yield* serverOf(server, entry, workAt(directory).path, directory), tools))
+  })
   return (yield* Effect.provide(Effect.forEach(spec.offers, toolsOf), officialSdk)).flat()
 })
 

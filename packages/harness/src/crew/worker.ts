@@ -1,6 +1,7 @@
 import { Effect, type Layer, pipe, type Scope } from "effect"
 import {
   type Dispatch,
+  DispatchParked,
   defineDispatch,
   type Halt,
   type LLMProvider,
@@ -9,7 +10,7 @@ import {
   withRepeatLimit,
 } from "theseus-missions"
 import { chooseModel } from "../choose-model.js"
-import type { System } from "../machine.js"
+import type { Steps, System } from "../machine.js"
 import { workerSystem } from "../prompts.js"
 import { houseProvisions } from "../rules/index.js"
 import { askUser } from "../tools/ask-user.js"
@@ -28,11 +29,20 @@ export interface WorkerOptions {
   readonly afterWrite?: Effect.Effect<void, Halt, CrewNeeds> | undefined
 }
 
-/** Whoever does a mission's work, with its delegates. */
-export const workerDispatch = Effect.fnUntraced(function* ({
+type Worker = Dispatch<string, CrewNeeds>
+
+/** Whoever does a mission's work. If it would lack a rule or a tool, the mission waits for that, and can still end. */
+export const workerDispatch = (
+  options: WorkerOptions,
+): Effect.Effect<Worker, never, System | Workspace | Scope.Scope> =>
+  Effect.catch(equipped(options), ({ message }) =>
+    Effect.succeed({ ...defineDispatch(), run: () => new DispatchParked({ kind: "config", message }) }),
+  )
+
+const equipped = Effect.fnUntraced(function* ({
   model,
   afterWrite = Effect.void,
-}: WorkerOptions): Effect.fn.Return<Dispatch<string, CrewNeeds>, never, System | Workspace | Scope.Scope> {
+}: WorkerOptions): Steps<Worker, Workspace | Scope.Scope> {
   const { spec, directory } = yield* Workspace
   if (spec.hosted) return { ...defineDispatch(), run: awaitingHost }
 
@@ -43,7 +53,7 @@ export const workerDispatch = Effect.fnUntraced(function* ({
     pipe(
       defineDispatch({ system: prompt + house.system, tools: [...new Set([...tools, ...shared])] }),
       withCappedOutput,
-      (dispatch): Dispatch<string, CrewNeeds> => ({
+      (dispatch): Worker => ({
         ...dispatch,
         act: (call, invoke, tool) =>
           Effect.tap(dispatch.act(call, invoke, tool), tool.meta.mutation === "write" ? afterWrite : Effect.void),

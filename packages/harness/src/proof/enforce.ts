@@ -36,7 +36,7 @@ export const enforceRules = Effect.fnUntraced(function* (
   const criteria: Array<CriterionResult> = []
   for (const [index, command] of commands.entries()) {
     const run = delivered.runs[index]
-    if (!run) continue
+    if (!run) return yield* Effect.die(new Error(`The check of the rule ${command.rule} was not run.`))
     const result = ({ pass, detail }: { pass: boolean; detail: string }): CriterionResult => ({
       name: command.rule,
       kind: "rule",

@@ -4,6 +4,7 @@ import { DateTime, Effect, FileSystem, Option, Schema } from "effect"
 import { Machine, refuse, type Steps, type Task } from "../machine.js"
 import { isWithin } from "../paths.js"
 import { listed } from "../text.js"
+import { userGit } from "../workspace/git.js"
 import type { Repository } from "../workspace/repository.js"
 import { formatRule, parseRule, rulesFolder } from "./rule.js"
 import { lineage } from "./tree.js"
@@ -59,11 +60,14 @@ export const listDrafts = Effect.fnUntraced(function* (root: string): Steps<Read
   const drafts = yield* Effect.forEach(
     files.filter((file) => file.endsWith(".json")).map((file) => join(folder, file)),
     (path) =>
-      Effect.mapError(Effect.flatMap(fs.readFileString(path), decodeDraft), () =>
-        refuse("config", `${path} cannot be read as a draft. Delete it.`),
+      fs.readFileString(path).pipe(
+        Effect.flatMap(decodeDraft),
+        // It has just been accepted or rejected.
+        Effect.catchReason("PlatformError", "NotFound", () => Effect.succeed([])),
+        Effect.mapError(() => refuse("config", `${path} cannot be read as a draft. Delete it.`)),
       ),
   )
-  return drafts.toSorted((a, b) => a.proposedAt.localeCompare(b.proposedAt))
+  return drafts.flat().toSorted((a, b) => a.proposedAt.localeCompare(b.proposedAt))
 })
 
 const decodeDraft = Schema.decodeUnknownEffect(Schema.fromJsonString(Draft))
@@ -120,27 +124,31 @@ export const rejectDraft = Effect.fnUntraced(function* (root: string, name: stri
 })
 
 /** Writes the rule's file, for a person to commit. */
-export const acceptDraft = Effect.fnUntraced(function* (
-  root: string,
-  name: string,
-  force: boolean,
-): Steps<Draft & { readonly file: string }> {
-  const fs = yield* FileSystem.FileSystem
-  const draft = yield* draftNamed(root, name)
-  const file = posix.join(draft.folder, rulesFolder, `${draft.name}.md`)
-  for (const folder of lineage(posix.dirname(file))) {
-    const real = yield* Effect.option(fs.realPath(join(root, folder)))
-    if (Option.exists(real, (path) => !isWithin(root, path)))
-      return yield* refuse("config", `${folder} leads out of the repository, so nothing was written.`)
-  }
-  const path = join(root, file)
-  yield* fs.makeDirectory(posix.dirname(path), { recursive: true })
-  if (force) yield* fs.remove(path, { force: true })
-  yield* Effect.catchReason(
-    fs.writeFileString(path, formatRule(draft), { flag: "wx" }),
-    "PlatformError",
-    "AlreadyExists",
-    () => refuse("state", `${file} exists. Pass --force to replace it with the draft.`),
-  )
-  return { ...(yield* rejectDraft(root, name)), file }
-})
+export const acceptDraft: (root: string, name: string, force: boolean) => Task<Draft & { readonly file: string }> =
+  Effect.fnUntraced(function* (root: string, name: string, force: boolean) {
+    const fs = yield* FileSystem.FileSystem
+    const draft = yield* draftNamed(root, name)
+    const file = posix.join(draft.folder, rulesFolder, `${draft.name}.md`)
+    for (const folder of lineage(posix.dirname(file))) {
+      const real = yield* Effect.option(fs.realPath(join(root, folder)))
+      if (Option.exists(real, (path) => !isWithin(root, path)))
+        return yield* refuse("config", `${folder} leads out of the repository, so nothing was written.`)
+    }
+    if ((yield* userGit(root)(["check-ignore", "--quiet", `./${file}`], { accept: "any" })).code === 0)
+      return yield* refuse(
+        "config",
+        `Git ignores ${file}, so it could not be enforced. Change that, and accept it again.`,
+      )
+
+    const path = join(root, file)
+    yield* fs.makeDirectory(posix.dirname(path), { recursive: true })
+    const unfinished = yield* fs.makeTempFileScoped({ directory: posix.dirname(path), prefix: "." })
+    yield* fs.writeFileString(unfinished, formatRule(draft))
+    yield* Effect.catchReason(
+      force ? fs.rename(unfinished, path) : fs.link(unfinished, path),
+      "PlatformError",
+      "AlreadyExists",
+      () => refuse("state", `${file} exists. Pass --force to replace it with the draft.`),
+    )
+    return { ...(yield* rejectDraft(root, name)), file }
+  }, Effect.scoped)

@@ -1,8 +1,8 @@
 import { Effect } from "effect"
-import type { System } from "../machine.js"
+import type { Task } from "../machine.js"
 import { ignoringNulls } from "../tools/index.js"
 import { Workspace } from "../workspace/workspace.js"
-import { type House, readHouse } from "./house.js"
+import { readHouse } from "./house.js"
 import { citeRule, findRule, type HouseTool, loadSkill, proposeRule } from "./tools.js"
 import { housePrompt } from "./wording.js"
 
@@ -14,11 +14,8 @@ export interface Provisions {
   readonly tools: ReadonlyArray<HouseTool>
 }
 
-const bare: House = { instructions: [], skills: [], rules: [], notes: [] }
-
-export const houseProvisions: Effect.Effect<Provisions, never, System | Workspace> = Effect.gen(function* () {
-  // A mission whose base cannot be read must still be able to end. Its `open` or `verify` then says what is wrong.
-  const house = yield* Effect.orElseSucceed(readHouse, () => bare)
+export const houseProvisions: Task<Provisions, Workspace> = Effect.gen(function* () {
+  const house = yield* readHouse
   const { rules, skills } = house
   const tools = [
     ...(rules.length > 0 ? [findRule(rules), citeRule(rules)] : []),

@@ -6,14 +6,14 @@ import { parseRule, type Rule, rulesFolder } from "./rule.js"
 import { lineage, type Tree, workingTree } from "./tree.js"
 
 /** Scripts and a README may lie beside the rules. Anything else that looks like Markdown was meant for one. */
-const isMeantAsRule = (file: string): boolean =>
+export const isMeantToBeRead = (file: string): boolean =>
   /\.(md|mdc|mdx|markdown|md\.txt)$/i.test(file) && !/(^|\/)(readme\.|\.)[^/]*$/i.test(file)
 
 /** The rules of the root, and of each folder down to `folder`. It fails on any that could not be enforced. */
 export const readRules = Effect.fnUntraced(function* (tree: Tree, folder: string): Steps<ReadonlyArray<Rule>> {
   const rules: Array<Rule> = []
   for (const owner of lineage(folder)) {
-    for (const fileName of (yield* tree.list(posix.join(owner, rulesFolder))).filter(isMeantAsRule)) {
+    for (const fileName of (yield* tree.list(posix.join(owner, rulesFolder))).filter(isMeantToBeRead)) {
       const file = posix.join(owner, rulesFolder, fileName)
       if (!/^[^/]+\.md$/i.test(fileName))
         return yield* refuse("config", `${file} would not be read. A rule is a .md file directly in ${rulesFolder}.`)
@@ -31,7 +31,7 @@ export const standingRules = Effect.fnUntraced(function* ({ root, folder }: Repo
   const rules = yield* readRules(yield* workingTree(root), folder)
   for (const directory of lineage(folder).map((owner) => posix.join(owner, rulesFolder))) {
     const onDisk = yield* Effect.orElseSucceed(fs.readDirectory(join(root, directory)), () => [])
-    const files = onDisk.filter(isMeantAsRule).map((fileName) => posix.join(directory, fileName))
+    const files = onDisk.filter(isMeantToBeRead).map((fileName) => posix.join(directory, fileName))
     const unseen = files.find((file) => !rules.some((rule) => rule.file.normalize() === file.normalize()))
     if (unseen) {
       const message = `${unseen} is ignored by git or in a submodule, so it would not be enforced. Add it with \`git add --force\`, or move it.`

@@ -128,6 +128,10 @@ test("a draft changes nothing until a person accepts it, and then overwrites not
   const staged = [await propose({}), await propose({}), await propose({ check: "false" })]
   expect(staged.map(({ name }) => name)).toEqual(["tidy", "tidy", "tidy-2"])
   expect(git(repo, "status", "--porcelain", "--ignored")).toBe("")
+
+  await Bun.write(`${repo}/.git/info/exclude`, ".theseus\n")
+  expect(await rules("accept", repo, "tidy")).toContain("Git ignores .theseus/rules/tidy.md")
+  await Bun.write(`${repo}/.git/info/exclude`, "")
   expect(await rules("accept", repo, "../tidy")).toContain("The drafts are: tidy, tidy-2.")
 
   const outside = scratch({ kept: "mine" })
