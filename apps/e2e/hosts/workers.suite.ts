@@ -116,7 +116,10 @@ describe.each(Object.keys(hosts))("%s as the worker", (name) => {
   })
 
   const refusal = (status, error) => () => ({
-    response: Response.json({ type: "error", error }, { status, headers: status === 429 ? { "retry-after": "7200" } : {} }),
+    response: Response.json(
+      { type: "error", error },
+      { status, headers: status === 429 ? { "retry-after": "7200" } : {} },
+    ),
   })
 
   test("a failed login is reported as one", async () => {
