@@ -84,7 +84,7 @@ export const bubblewrap = Effect.fnUntraced(function* (directory: string): Steps
       ...(yield* Effect.forEach(outside(fresh), (path) => empty(state, path))),
       ...(yield* Effect.forEach([...systemSecrets, machine.home, ...cell.hidden], hide)),
       cell.network ? ["--share-net", ...readonly([resolver])] : [],
-      ["--bind", cell.checkout, appearsAt],
+      cell.overlaid ? yield* overlay(state, cell.checkout, appearsAt) : ["--bind", cell.checkout, appearsAt],
       ...(yield* Effect.forEach(cell.overlays, ({ source, path }) => overlay(state, source, join(appearsAt, path)))),
       readonly(cell.readable),
       ["--remount-ro", "/"],

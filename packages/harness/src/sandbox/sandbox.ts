@@ -7,6 +7,8 @@ export interface Cell {
   /** The checkout on disk, and the user's own path, where it should appear. */
   readonly checkout: string
   readonly appearsAt: string
+  /** Whether writes to the checkout itself are kept in a layer too. Only a sandbox with `overlays` is asked for that. */
+  readonly overlaid: boolean
   /** Where the command starts, from the checkout's root. */
   readonly folder: string
   /** Lasts as long as the checkout. Private writes belong here. */

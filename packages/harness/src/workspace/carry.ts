@@ -4,7 +4,7 @@ import { languages } from "../languages/index.js"
 import type { Steps } from "../machine.js"
 import { isWithin, relocated } from "../paths.js"
 import { fields } from "./git.js"
-import { exec } from "./process.js"
+import { exec, removeTree } from "./process.js"
 import { Workspace } from "./workspace.js"
 
 /** Brings into a fresh checkout what git does not: dependency folders, `--copy` files and submodules. */
@@ -21,6 +21,14 @@ export const carryIn = Effect.fnUntraced(function* (checkout: string): Steps<voi
     yield* exec("cp", isFolder ? ["-pRP", `${source}/.`, target] : ["-p", source, target])
     if (spec.submodules.includes(path)) yield* fs.remove(join(target, ".git"), { recursive: true, force: true })
     if (isFolder && !sandbox.relocates) yield* repoint(target, spec.root, checkout)
+  }
+})
+
+/** Takes out what `carryIn` copied, where dependency folders are overlays. */
+export const carryOut = Effect.fnUntraced(function* (checkout: string): Steps<void, Workspace> {
+  const { spec } = yield* Workspace
+  for (const path of [...spec.copied, ...spec.submodules]) {
+    if (yield* isPlainPath(checkout, dirname(path))) yield* removeTree(join(checkout, path))
   }
 })
 

@@ -1,11 +1,11 @@
-import { dirname, join } from "node:path"
+import { basename, dirname, join } from "node:path"
 import { type Duration, Effect, FileSystem, type Scope } from "effect"
 import { type Environment, Machine, type Steps, type Task } from "../machine.js"
-import { carryIn, isPlainPath } from "./carry.js"
+import { carryIn, carryOut, isPlainPath } from "./carry.js"
 import { commandEnvironment } from "./environment.js"
 import { line, ownGit } from "./git.js"
 import { removeTree, runShell, type ShellResult } from "./process.js"
-import { type Inventory, inventoryOf, leaveSpare, salvage, takeSpare } from "./salvage.js"
+import { checksAt, leaveSpare, takeSpare } from "./spare.js"
 import { killTagged, tagged } from "./tag.js"
 import { Workspace } from "./workspace.js"
 
@@ -14,18 +14,16 @@ export interface Checkout {
   readonly path: string
   /** Holds the clone, and all else that is private to it. */
   readonly state: string
+  /** Commands see it through an overlay, so what they write is in `state` and not at `path`. */
+  readonly overlaid?: boolean
 }
 
 export const checkoutAt = (state: string): Checkout => ({ state, path: join(state, "tree") })
 
-/** Holds the checkouts that last only as long as one trial. */
-export const checksAt = (directory: string): string => join(directory, "checks")
-
-/** Gives the inventory of what git wrote, if that is worth keeping. */
 export const createCheckout = Effect.fnUntraced(function* (
   { path, state }: Checkout,
   commit: string,
-): Steps<Inventory | undefined, Workspace> {
+): Steps<void, Workspace> {
   const fs = yield* FileSystem.FileSystem
   const { vault } = yield* Workspace
   const git = ownGit(path)
@@ -42,39 +40,42 @@ export const createCheckout = Effect.fnUntraced(function* (
   // Builds often take their version from a tag.
   const tags = yield* line(vault.git(["for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"]))
   if (tags !== "") yield* git(["update-ref", "--stdin"], { input: `${tags}\n` })
-  yield* useSpare(path, commit)
-  yield* git(["-c", "checkout.workers=0", "checkout", "--quiet", "--force", "-b", "mission", commit])
-  const inventory = inventoryOf(path)
-  yield* carryIn(path)
-  return inventory
+  yield* fill(path, commit)
 })
 
-const useSpare = Effect.fnUntraced(function* (path: string, commit: string) {
-  const { vault } = yield* Workspace
-  const spare = yield* takeSpare
-  if (!spare) return
-  const changed = (yield* vault.changes(spare.commit, commit)).map(({ path }) => path)
-  salvage(spare, changed, path)
+const fill = Effect.fnUntraced(function* (path: string, commit: string) {
+  const settings = ["-c", "checkout.workers=0", "-c", "core.logAllRefUpdates=false"]
+  yield* ownGit(path)([...settings, "checkout", "--quiet", "--force", "-B", "mission", commit])
+  yield* carryIn(path)
+})
 
-  // No proof rests on timestamps alone: git reads every file that was moved, and will replace any that differs.
-  const git = ownGit(path)
-  yield* git(["read-tree", commit])
-  yield* git(["update-index", "-q", "--refresh"])
-  yield* git(["clean", "--quiet", "-ffdx"])
-}, Effect.scoped)
+/** Turns the spare into a checkout of `commit` by writing only what differs, and says whether it could. */
+const reuseSpare = Effect.fnUntraced(function* ({ path, state }: Checkout, commit: string) {
+  const { directory, vault } = yield* Workspace
+  yield* (yield* FileSystem.FileSystem).makeDirectory(state, { recursive: true })
+  if (!(yield* takeSpare(directory, path))) return false
+  const changes = yield* vault.changes(yield* line(ownGit(path)(["rev-parse", "HEAD"])), commit)
+  // Attributes decide how any file is written out.
+  if (changes.some((change) => basename(change.path) === ".gitattributes")) return false
+  yield* carryOut(path)
+  yield* fill(path, commit)
+  return true
+})
+
+/** Fewer files are quickly written, and a real folder has none of an overlay's oddities. */
+const manyFiles = 1000
 
 /** A checkout of `tree` that lasts as long as the scope. */
 export const cleanCheckout = Effect.fnUntraced(function* (tree: string): Steps<Checkout, Workspace | Scope.Scope> {
-  const { spec, directory, vault } = yield* Workspace
-  const checkout = checkoutAt(join(checksAt(directory), crypto.randomUUID().slice(0, 8)))
+  const { spec, directory, vault, sandbox } = yield* Workspace
   const isBase = tree === (yield* vault.treeOf(spec.base))
   const commit = isBase ? spec.base : yield* vault.commit(tree, spec.base, "The work under test")
+  const overlaid = sandbox.overlays && (yield* vault.files(spec.base)).paths.size >= manyFiles
+  const checkout = { ...checkoutAt(join(checksAt(directory), crypto.randomUUID().slice(0, 8))), overlaid }
 
-  let inventory: Inventory | undefined
-  yield* Effect.addFinalizer(() =>
-    inventory ? leaveSpare({ ...checkout, commit, inventory }) : Effect.ignore(removeTree(checkout.state)),
-  )
-  inventory = yield* createCheckout(checkout, commit)
+  yield* Effect.addFinalizer(() => Effect.ignore(removeTree(checkout.state)))
+  if (!(overlaid && (yield* reuseSpare(checkout, commit)))) yield* createCheckout(checkout, commit)
+  if (overlaid) yield* Effect.addFinalizer(() => leaveSpare(directory, checkout.path))
   return checkout
 })
 
@@ -112,6 +113,7 @@ export const runIn: (checkout: Checkout, command: string, options: RunOptions) =
     const inherited = commandEnvironment((yield* Machine).env)
     const launch = yield* sandbox.launch({
       checkout: checkout.path,
+      overlaid: checkout.overlaid ?? false,
       appearsAt: spec.root,
       folder,
       state: checkout.state,

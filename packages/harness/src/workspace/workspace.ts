@@ -1,10 +1,10 @@
 import { join } from "node:path"
 import { Context, Effect } from "effect"
-import { Machine, type Steps, type Task } from "../machine.js"
+import { Machine, type Steps, type System, type Task } from "../machine.js"
 import type { Sandbox } from "../sandbox/sandbox.js"
 import { openSandbox } from "../sandbox/sandboxes.js"
 import type { Spec } from "../spec.js"
-import { keepingSpare } from "./salvage.js"
+import { discardSpare } from "./spare.js"
 import { tagged } from "./tag.js"
 import { type Vault, vaultAt } from "./vault.js"
 
@@ -25,9 +25,9 @@ export const openWorkspace = Effect.fnUntraced(function* (directory: string, spe
 /** Provides the workspace to its owner's work, and tags every process that this starts, for `reclaim` to find. */
 export const asOwnerOf =
   (workspace: Workspace["Service"]) =>
-  <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, Exclude<R, Workspace> | Machine> =>
+  <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, Exclude<R, Workspace> | System> =>
     work.pipe(
-      keepingSpare,
+      Effect.ensuring(discardSpare(workspace.directory)),
       Effect.provideService(Workspace, workspace),
       Effect.updateService(Machine, (machine) => ({ ...machine, env: tagged(machine.env, workspace.directory) })),
     )

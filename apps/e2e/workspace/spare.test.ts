@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test"
-import { readdirSync, readFileSync, symlinkSync } from "node:fs"
+import { readdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { scratch } from "../../../test/scratch.js"
 import { git, makeRepo, openMissions, shell } from "../../../test/world.js"
 import { until } from "../reliability/station.js"
 
-/** Large enough that one checkout's files move on to the next. */
+/** Large enough that its trials share one checkout. */
 const largeRepo = (more = {}) => {
   const filler = Array.from({ length: 1000 }, (_, n) => [`src/d${n % 20}/f${n}`, `${n}\n`])
   const folder = scratch({ ...Object.fromEntries(filler), ".gitignore": "*.log\n", "z/a.txt": "broken\n", ...more })
@@ -27,35 +27,41 @@ const vandal = `
   git init -q src/d10; mkdir src/d11/empty .git/hooks; touch .git/hooks/pre-commit; git config a.b c
   touch "src/d12/$(printf '\\377')"`
 
-/** Runs a mission whose check prints `report` and then wrecks its checkout. Gives each checkout's line. */
-const seenBy = async (repo, report, work, sandbox?) => {
+/**
+ * Runs a mission whose check tells a local server the output of `report`, and then wrecks its checkout. The checks are
+ * the base's, the work's, and the base's twice more.
+ */
+const seenBy = async (repo, report, work, options = {}) => {
+  const checks = []
+  const socket = { data: (_, bytes) => void checks.push(`${bytes}`.trim()) }
+  using server = Bun.listen({ hostname: "127.0.0.1", port: 0, socket })
   await using missions = openMissions([shell(`echo "saw $(${report})"; ${work}`)])
-  const record = join(scratch(), "seen")
-  const check = `echo "saw $(${report})" | tee -a ${record}; ${vandal}; grep -q fixed z/a.txt`
-  const mission = await missions.dispatch({ repo, check: [check], require: "preserved", ...(sandbox && { sandbox }) })
+  const tell = `echo "$(${report})" > /dev/tcp/127.0.0.1/${server.port}`
+  const check = [`${tell}; ${vandal}; grep -q fixed z/a.txt`]
+  const mission = await missions.dispatch({ repo, check, network: true, ...options })
   await until(() => readdirSync(join(missions.env.THESEUS_HOME, "missions", mission.id, "checks")).length === 0)
-  const checks = sandbox === "off" ? readFileSync(record, "utf8").trim().split("\n") : []
-  return { mission, checks, agent: /saw .*/.exec(missions.heard("tool")[0])[0] }
+  return { mission, checks, agent: /saw (.*)/.exec(missions.heard("tool")[0])[1] }
 }
 
 const mend = "echo fixed > z/a.txt"
 
 test("nothing that a check does to its checkout shows in a later one, or in the agent's", async () => {
-  const { mission, checks, agent } = await seenBy(largeRepo(), survey, mend, "off")
+  const { mission, checks, agent } = await seenBy(largeRepo(), survey, mend)
   expect(mission).toMatchObject({ status: "done", evidence: "checked", files: ["z/a.txt"] })
-  expect([...checks, agent]).toEqual(Array(5).fill(checks[0]))
+  expect(checks).toEqual(Array(4).fill(agent))
 })
 
-test("the same holds in the sandbox", async () => {
-  const repo = largeRepo()
-  const { mission, agent } = await seenBy(repo, "git status --porcelain --ignored; cat src/d0/f0", mend)
-  expect([mission.evidence, mission.files, agent]).toEqual(["checked", ["z/a.txt"], "saw 0"])
+test("a file that the work leaves alone is written once for all the checks", async () => {
+  const { checks, agent } = await seenBy(largeRepo(), "stat -c '%i %y' src/d15/f15", mend)
+  expect(checks).toEqual(Array(4).fill(checks[0]))
+  expect(agent).not.toBe(checks[0])
 })
 
-test("an untouched file is written once for the agent and once for the checks of its work", async () => {
-  const { checks, agent } = await seenBy(largeRepo(), "stat -c '%i %y' src/d15/f15", mend, "off")
-  expect([agent, checks[2], checks[3]]).toEqual([checks[0], checks[1], checks[1]])
-  expect(checks[1]).not.toBe(agent)
+test("setup's files reach its own checks alone, beside what is carried and copied", async () => {
+  const repo = largeRepo({ ".gitignore": "*.log\nnode_modules\n", "node_modules/m/i.js": "m", "z/keys.log": "k" })
+  const report = "cat built.log node_modules/m/i.js z/keys.log; echo x | tee -a node_modules/m/i.js z/keys.log >&2"
+  const { checks } = await seenBy(repo, report, mend, { setup: "printf b >> built.log", copy: ["z/keys.log"] })
+  expect(checks).toEqual(Array(4).fill("bmk"))
 })
 
 test.each([
@@ -66,8 +72,8 @@ test.each([
   ["line endings are changed", "echo '* text eol=crlf' > .gitattributes"],
 ])("the base is whole again after work in which %s", async (_, work) => {
   const repo = largeRepo()
-  const { mission, checks } = await seenBy(repo, survey, `${mend}; ${work}`, "off")
+  const { mission, checks, agent } = await seenBy(repo, survey, `${mend}; ${work}`)
   expect(git(repo, "show", `${mission.branch}:z/a.txt`)).toBe("fixed")
-  expect(checks[1]).not.toBe(checks[0])
-  expect(checks.slice(-2)).toEqual([checks[0], checks[0]])
+  expect(checks[1]).not.toBe(agent)
+  expect([checks[0], ...checks.slice(-2)]).toEqual([agent, agent, agent])
 })
