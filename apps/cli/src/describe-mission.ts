@@ -18,9 +18,9 @@ export const exitCodeOf = (status: Status): number => statuses[status].exitCode
 
 export const indented = (text: string, by = "  "): string => plain(text).replace(/^(?=.)/gm, by)
 
-/** The first line says what failed, and the end of the output usually says why. */
+/** The first line says what failed, and the end of the output usually says why, once Node's own frames are out. */
 const excerpt = (detail: string, keep = 20): string => {
-  const [first = "", ...rest] = detail.split("\n")
+  const [first = "", ...rest] = detail.split("\n").filter((line) => !/^\s.*\bnode:[\w/]+:\d+:\d+\)?$/.test(line))
   return [
     first,
     ...(rest.length > keep ? [`[${counted(rest.length - keep, "line")} left out]`] : []),
@@ -72,10 +72,11 @@ const nextCommands = (
   if (status === "unverified" && commit) return [review, [`apply ${id} --force`, "take it, if you agree with it"]]
   if (status === "running") return [watch]
   if (!isOver(mission)) return [[`resume ${id}`, "go on from where it stands"]]
+  const again = reason?.kind === "setup" ? "once that is mended; other checks need a new dispatch" : "with fresh budget"
   return [
     [`log ${id}`, "see what happened"],
     ...(commit ? [review] : []),
-    [`continue ${id} "FEEDBACK"`, "try again, with fresh budget"],
+    [`continue ${id} "FEEDBACK"`, `try again, ${again}`],
   ]
 }
 

@@ -6,6 +6,7 @@ import { attend } from "./attend.js"
 import { describeMission, exitCodeOf } from "./describe-mission.js"
 import { following } from "./follow.js"
 import { showProgress } from "./progress.js"
+import { withQueue } from "./queued.js"
 import { print, type Root } from "./root.js"
 import { plain, say } from "./terminal.js"
 
@@ -13,7 +14,7 @@ export const printMission = (
   mission: MissionView,
   exitCode = exitCodeOf(mission.status),
 ): Effect.Effect<void, MissionsError, Missions | Root> =>
-  Effect.flatMap(Effect.all([explained(mission), isTended(mission.id)]), ([shown, tended]) =>
+  Effect.flatMap(Effect.all([Effect.flatMap(withQueue(mission), explained), isTended(mission.id)]), ([shown, tended]) =>
     print(shown, (paint) => describeMission(shown, paint, tended), exitCode),
   )
 

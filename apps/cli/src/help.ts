@@ -23,7 +23,7 @@ const flagRow = ({ name, aliases, type, description }: HelpDoc.FlagDoc): Row => 
 const formatHelpDoc = (doc: HelpDoc.HelpDoc): string => {
   const { stdout } = process
   const paint = painter(stdout)
-  const isRoot = doc.subcommands !== undefined
+  const isRoot = doc.usage.startsWith("theseus <")
   const called = (command: string) => command.replace(/^theseus/, program)
   const section = (title: string, lines: ReadonlyArray<string>) =>
     lines.length > 0 ? [[paint("bold", title), ...lines].join("\n")] : []

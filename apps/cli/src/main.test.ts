@@ -21,6 +21,12 @@ test("the help names the commands, the variables, the exit codes and every flag 
   expect(Object.keys(missionOptions).filter((key) => !stdout.includes(`\n  --${key} `))).toEqual(["goal"])
 })
 
+test("a group's help leaves out a mission's exit codes, which are not its own", async () => {
+  const { stdout } = await cli(["daemon", "--help"], scratchEnv())
+  expect(stdout).toContain("\n  status ")
+  expect(stdout).not.toContain("Exit codes")
+})
+
 test("a mistyped flag gets a suggestion in place of the whole help, and creates nothing", async () => {
   const env = scratchEnv()
   const { code, stdout, stderr } = await cli(["dispatch", "Fix it", "--chek", "npm test"], env)

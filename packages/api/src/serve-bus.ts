@@ -4,7 +4,7 @@ import type { BusEvent, Command } from "theseus-missions"
 import type { ApiError } from "./api-error.js"
 import { Api, type Frame, type Refusals } from "./contract.js"
 
-export interface BusServer {
+interface BusServer {
   /** Fails before any event is sent if the mission cannot be watched. */
   events(id: string, after: number): Effect.Effect<Stream.Stream<BusEvent, unknown>, ApiError>
   send(id: string, command: Command): Effect.Effect<unknown, ApiError>

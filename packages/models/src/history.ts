@@ -3,7 +3,7 @@ import type { Message, ToolCall, ToolSignature } from "theseus-missions"
 import { isBlank, type Part, unpack } from "./parts.js"
 
 /** A history that every service accepts: nothing blank, no two user turns in a row, ids and names well formed. */
-export type Turn =
+type Turn =
   | { readonly role: "user"; readonly text: string }
   | { readonly role: "assistant"; readonly parts: ReadonlyArray<Part<ToolCall>> }
   | { readonly role: "tool"; readonly callId: string; readonly text: string; readonly isError: boolean }

@@ -8,13 +8,13 @@ export interface Tokens {
   readonly output: number
 }
 
-export interface Listing {
+interface Listing {
   readonly contextWindow: number | undefined
   readonly cost: (tokens: Tokens) => Effect.Effect<number | null>
 }
 
 /** Who bills for the model. A name alone never decides, since a local model may be called anything. */
-export type Seller = { readonly providerId: string } | { readonly providerApiUrl: string }
+type Seller = { readonly providerId: string } | { readonly providerApiUrl: string }
 
 /** Looks the model up in the price table that ships with genai-prices. Nothing is fetched. */
 export const findListing: (model: string, seller: Seller) => Effect.Effect<Listing | undefined> = Effect.fnUntraced(

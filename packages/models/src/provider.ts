@@ -18,7 +18,7 @@ export interface ModelOptions extends EndpointOptions, RetryOptions {
   readonly idleTimeout?: Duration.Input | undefined
 }
 
-export interface Completion {
+interface Completion {
   readonly parts: ReadonlyArray<Part<RawCall>>
   readonly stop: Reply["stop"]
   readonly tokens: Tokens | undefined

@@ -7,6 +7,7 @@ import { describeNext, indented } from "../describe-mission.js"
 import { following } from "../follow.js"
 import { printMission, runInForeground } from "../foreground.js"
 import { showProgress } from "../progress.js"
+import { withQueue } from "../queued.js"
 import { id, print, type Subcommand } from "../root.js"
 import { say } from "../terminal.js"
 
@@ -15,8 +16,8 @@ const text = (name: string, description: string) => Argument.String(name).pipe(A
 const send = (id: string, command: MissionCommand) => Missions.use((missions) => missions.send(id, command))
 
 const acknowledge = (what: string) => (mission: MissionView) =>
-  Effect.flatMap(isTended(mission.id), (tended) =>
-    print(mission, (paint) => `${what}\n\n${describeNext(mission, paint, tended)}`),
+  Effect.flatMap(Effect.all([withQueue(mission), isTended(mission.id)]), ([shown, tended]) =>
+    print(shown, (paint) => `${what}\n\n${describeNext(shown, paint, tended)}`),
   )
 
 /** The pool's missions go on in the pool, and are only watched from here. */

@@ -7,6 +7,7 @@ import { describeEvent } from "../describe-event.js"
 import { describeList } from "../describe-mission.js"
 import { following } from "../follow.js"
 import { printMission } from "../foreground.js"
+import { withQueue } from "../queued.js"
 import { id, print, root, type Subcommand, toggle } from "../root.js"
 import { oneLine, painter, plain, program, say, toJson, write } from "../terminal.js"
 
@@ -30,7 +31,7 @@ export const list: Subcommand<"list"> = Command.make(
   },
   Effect.fnUntraced(function* ({ limit, before }) {
     const found = yield* (yield* Missions).list({ limit: limit + 1, before })
-    const missions = found.slice(0, limit)
+    const missions = yield* Effect.forEach(found.slice(0, limit), withQueue)
     const next = (found.length > limit && missions.at(-1)?.id) || null
     const more = next ? `\nThere are older ones: ${program} list --before ${next}` : ""
     yield* print({ missions, next }, (paint) => describeList(missions, paint) + more)

@@ -3,7 +3,7 @@ import manifest from "../../../../package.json" with { type: "json" }
 
 // The session hook uses this, and so it loads no library.
 
-export interface Compatibility {
+interface Compatibility {
   readonly compatible: boolean
   readonly version: string
   /** The range of versions that the plugin works with. */

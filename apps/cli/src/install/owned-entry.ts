@@ -19,7 +19,7 @@ import { type Claim, readClaims, writeClaim } from "./manifest.js"
 import type { Finding, Step } from "./plan.js"
 import { type Slot, wholeFile } from "./slots.js"
 
-export interface OwnedEntry {
+interface OwnedEntry {
   readonly name: string
   readonly path: string
   readonly slot: Slot

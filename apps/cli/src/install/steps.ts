@@ -94,7 +94,7 @@ const daemonStep = (site: Site): Step => {
   }
 }
 
-export interface HostChoice {
+interface HostChoice {
   /** With none, every host that is found. */
   readonly hosts: ReadonlyArray<HostName>
   /** The folder whose project gets the entries, in place of the user's own configuration. */
@@ -162,9 +162,10 @@ export const missionFiles = Effect.fnUntraced(function* ({ home }: Site): Effect
     if (!existsSync(store)) return found(false, store)
     const all = yield* missions.list()
     const undelivered = all.filter((mission) => !isOver(mission)).length
+    const loss = undelivered > 0 ? `, with the work of ${undelivered} not ended` : ""
     return found(
       true,
-      `The logs and clones of ${counted(all.length, "mission")} in ${home}. ${undelivered} not ended would lose their work; branches in your repositories stay.`,
+      `The logs and clones of ${counted(all.length, "mission")} in ${home}${loss}. Branches in your repositories stay.`,
     )
   })
   const undo = Effect.gen(function* () {
