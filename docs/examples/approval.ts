@@ -29,6 +29,7 @@ console.log(status, reason?.kind) // waiting approval
 await theseus.send(id, { type: "approve" })
 console.log((await theseus.run(mission, { id })).status) // done
 
-const types = await Array.fromAsync(theseus.events(id), ({ type }) => type)
+const types: Array<string> = []
+for await (const { type } of theseus.events(id)) types.push(type)
 console.log(types.at(-1)) // mission.close
 await theseus.close()
