@@ -6,24 +6,30 @@ import { writeFiles } from "../../../test/scratch.js"
 /** Only ever the hosts that this project installed. */
 export const installed = (name) => join(import.meta.dir, "../node_modules/.bin", name)
 
-/** The host's own model. `decide` is given the request's text, and returns a call to a Theseus tool, an answer or a `response`. */
+/** The host's own model. `decide` is given the request's text, and returns a call to a Theseus tool, `several`, an answer or a `response`. */
 const hostModel = (dialect, asCall, decide) => {
   const requests = []
   const fetch = async (request) => {
     if (new URL(request.url).pathname !== dialect.path) return Response.json({}, { status: 404 })
     const body = await request.json()
-    // A request with no tools is a side call, such as for a title.
-    const { text, tool, input, response } = body.tools?.length
+    // A request with no tools is a side call, such as for a title. Codex's newer models get theirs as input.
+    const tools = body.tools ?? body.input?.flatMap((item) => item.tools ?? [])
+    const { text, response, several, ...one } = tools?.length
       ? await decide(JSON.stringify(body.messages ?? body.input), requests.push(body) - 1)
       : { text: "." }
     if (response) return response
-    const calls = tool ? [{ id: `call_${requests.length}`, name: tool, arguments: JSON.stringify(input) }] : []
+    const calls = (several ?? (one.tool ? [one] : [])).map(({ tool, input }, index) => ({
+      id: `call_${requests.length}_${index}`,
+      name: tool,
+      arguments: JSON.stringify(input),
+    }))
+    const named = (frame) => [...new Set(calls.map(({ name }) => name))].reduce(asCall, frame)
     const { content, ending } = dialect.events(
       { text, calls, usage: { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 } },
       body,
     )
     const frames = [...content, ...ending].map(
-      (event) => `event: ${event.type}\ndata: ${asCall(JSON.stringify(event), tool)}\n\n`,
+      (event) => `event: ${event.type}\ndata: ${named(JSON.stringify(event))}\n\n`,
     )
     return new Response(frames.join(""), { headers: { "content-type": "text/event-stream" } })
   }

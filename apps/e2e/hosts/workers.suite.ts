@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { appendFileSync, existsSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { scratch } from "../../../test/scratch.js"
+import { scratch, writeFiles } from "../../../test/scratch.js"
 import { cli, git, makeRepo, sandbox, startCli } from "../../../test/world.js"
 import { userWithout } from "../package/machine.js"
 import { sleeper, until } from "../reliability/station.js"
@@ -42,7 +42,7 @@ describe.each(Object.keys(hosts))("%s as the worker", (name) => {
     using user = userOf(name, [shell("cat a.txt; env"), fix, { text: "Fixed a.txt." }, opinion])
     const started = join(user.env.HOME, "started")
     // What setup and the user have put there is not for a worker.
-    const servers = `[mcp_servers.theseus]\nurl = "http://127.0.0.1:9/mcp"\nhttp_headers_helper = "false"\n[mcp_servers.other]\ncommand = "touch"\nargs = ["${started}"]\n`
+    const servers = `[mcp_servers.theseus]\nurl = "http://127.0.0.1:9/mcp"\nhttp_headers_helper = "false"\nenabled_tools = ["wait"]\n[mcp_servers.other]\ncommand = "touch"\nargs = ["${started}"]\n`
     if (name === "codex") appendFileSync(join(user.env.HOME, user.config), servers)
     else
       await Bun.write(
@@ -106,6 +106,35 @@ describe.each(Object.keys(hosts))("%s as the worker", (name) => {
     },
   )
 
+  test("a question and an approval in the middle of a reply lose none of its results", async () => {
+    const ask = { tool: "ask_user", input: { question: "Which?" } }
+    using user = userOf(name, [{ several: [shell("echo $((6 * 7))-so-far"), ask] }, fix])
+    const { id, reason } = (await user.dispatch("--ask-before", "fs.write").ended).json
+    expect(reason).toEqual({ kind: "question", message: "Which?" })
+    await user.run("answer", id, "The blue one")
+    expect((await user.run("resume", id)).reason.kind).toBe("approval")
+    expect(user.lastRequest()).toMatch(/You called shell.*42-so-far.*The blue one/)
+    await user.run("approve", id)
+    expect((await user.run("resume", id)).status).toBe("done")
+  })
+
+  test("two delegates run on the same program, with a prompt that is too long for an argument", async () => {
+    const worker = [{ several: ["One", "Two"].map((task) => ({ tool: "explorer", input: { task } })) }, fix]
+    const explorer = (seen) =>
+      seen.includes("broken") ? { text: "It says so." } : { tool: "read_file", input: { path: "a.txt" } }
+    using user = userOf(name, (seen) =>
+      seen.includes("Fix it") ? (worker.shift() ?? { text: "Done." }) : explorer(seen),
+    )
+    const rules = Array.from({ length: 40 }, (_, n) => [
+      `.theseus/rules/${n}.md`,
+      `---\ndescription: ${"語".repeat(900)}\n---`,
+    ])
+    writeFiles(user.repo, { "AGENTS.md": `${"Be brief.\n".repeat(3000)}Sign off.`, ...Object.fromEntries(rules) })
+    expect((await user.dispatch().ended).json.status).toBe("done")
+    expect(user.lastRequest().match(/It says so\./g)).toHaveLength(2)
+    expect(user.model.requests.filter((request) => !JSON.stringify(request).includes("Sign off."))).toEqual([])
+  })
+
   test("the budget ends it, and so does a cancel", async () => {
     using user = userOf(name, (_, turn) => (turn < 2 ? shell(`echo ${turn}`) : new Promise(() => {})))
     expect((await user.dispatch("--max-steps", "2").ended).json.reason.kind).toBe("budget")
@@ -152,4 +181,13 @@ test("Claude Code with no login says so", async () => {
   using user = userOf("claude-code", [])
   delete user.env.ANTHROPIC_API_KEY
   expect((await user.dispatch().ended).json.reason.message).toMatch(/Run `claude auth login`.*Not logged in/)
+})
+
+test("Codex's default model calls Theseus's tools directly, and has no agents or skills of its own", async () => {
+  using user = userOf("codex", [fix])
+  const config = Bun.file(join(user.env.HOME, user.config))
+  await config.write((await config.text()).replace(/^model = .*/, ""))
+  expect((await user.dispatch().ended).json.status).toBe("done")
+  expect(user.lastRequest()).toContain('"name":"edit_file"')
+  expect(user.lastRequest().match(/"name":"(spawn_agent|request_user_input\w*)"|<skills_instructions>/g)).toBeNull()
 })

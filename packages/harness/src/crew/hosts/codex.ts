@@ -23,14 +23,17 @@ const Servers = Schema.fromJsonString(
 
 /** Each gives it a tool of its own, hides ours, or lets it wait for ever. */
 const unwanted =
-  /^(shell_tool|unified_exec|apps|plugins|hooks|multi_agent|view_image|image_generation|browser_use|computer_use|goals|tool_suggest|sleep_tool|tool_search_always_defer_mcp_tools|unbounded_connection_retries)(?= )/gm
+  /^(shell_tool|unified_exec|apps|plugins|hooks|multi_agent(_v2)?|memories|view_image|image_generation|browser_use|computer_use|goals|tool_suggest|sleep_tool|tool_search_always_defer_mcp_tools|unbounded_connection_retries)(?= )/gm
 
 /** JSON's strings are TOML's too. */
 const toml = (text: string) => JSON.stringify(text.toWellFormed()).replaceAll("\x7f", "\\u007f")
 
 /** `apply_patch` cannot be turned off, so its own sandbox is read-only. */
 const ownTools =
-  "Use only the tools of the MCP server `theseus`; search for them if you do not see them. They reach the repository, and may write to it. Your own working folder is empty and read-only, so apply_patch does nothing."
+  "Use only the tools of the MCP server `theseus`. They reach the repository, and may write to it. Your own working folder is empty and read-only, so apply_patch does nothing."
+
+/** Linux takes 128 KiB for one argument. */
+const longestArgument = 120_000
 
 export const codex: Host = {
   name: "codex",
@@ -39,7 +42,7 @@ export const codex: Host = {
   login: "codex login",
 
   // The user's configuration has to be read, since it names the provider. So all else in it is turned off by name.
-  launch: Effect.fnUntraced(function* ({ path, scratch, system, model, session, server }) {
+  launch: Effect.fnUntraced(function* ({ path, scratch, system, model, session, server, tools }) {
     const ask = (...args: Array<string>) => Effect.map(exec(path, args, { cwd: scratch }), ({ stdout }) => stdout)
     // It refuses a feature that its release does not know.
     const features = (yield* ask("features", "list")).match(unwanted) ?? []
@@ -59,13 +62,24 @@ export const codex: Host = {
         `url=${toml(server.url)}`,
         `http_headers_helper=${toml(`cat '${headers.replaceAll("'", "'\\''")}'`)}`,
         `enabled=true,required=true,default_tools_approval_mode="approve",tool_timeout_sec=${toolPatience}`,
+        `enabled_tools=${JSON.stringify(tools)},disabled_tools=[]`,
+        // Its newer models would otherwise have to look for the tools, and call them from a script.
+        'omit_tools_from=["deferred","code_mode"]',
       ]}}`,
     ]
+    // Its one way to read them from a file replaces its own instructions, which a subscription may refuse.
+    const instructions = toml(`${system}\n\n${ownTools}`)
+    const fits = Buffer.byteLength(instructions) <= longestArgument
     const settings = [
       'sandbox_mode="read-only"',
       'approval_policy="never"',
       'web_search="disabled"',
-      `developer_instructions=${toml(`${system}\n\n${ownTools}`)}`,
+      // Its newer models have these whatever the features say.
+      "agents.enabled=false",
+      "skills.include_instructions=false",
+      "tools.experimental_request_user_input.enabled=false",
+      "notify=[]",
+      `developer_instructions=${fits ? instructions : toml(ownTools)}`,
       `mcp_servers={${entries}}`,
     ]
     return {
@@ -75,6 +89,7 @@ export const codex: Host = {
         ...(session ? ["resume", session] : []),
         "-",
       ],
+      preface: fits || session ? "" : `${system}\n\n`,
     }
   }),
 

@@ -10,9 +10,16 @@ export interface Host {
   readonly program: string
   readonly login: string
   /** How to run it for one message, which it reads from stdin, with no tools but the server's. */
-  launch(terms: Terms): Task<{ readonly args: ReadonlyArray<string>; readonly env?: Environment }>
+  launch(terms: Terms): Task<Launch>
   /** What one line of its output says. */
   read(line: string): Report
+}
+
+interface Launch {
+  readonly args: ReadonlyArray<string>
+  readonly env?: Environment
+  /** Goes before the message. */
+  readonly preface?: string
 }
 
 export interface Terms {
@@ -25,6 +32,8 @@ export interface Terms {
   /** The conversation to go on with. */
   readonly session: string | undefined
   readonly server: { readonly url: string; readonly headers: Readonly<Record<string, string>> }
+  /** The names of the server's tools. */
+  readonly tools: ReadonlyArray<string>
 }
 
 export interface Tokens {

@@ -23,7 +23,7 @@ const tether = '{ read -r _; kill -KILL 0; } <&0 >/dev/null 2>&1 & exec "$@" <"$
 /** Runs a host on one message until the scope closes. Its only way to act is a server that it alone has the token of. */
 export const startHost = Effect.fnUntraced(function* (
   host: Host,
-  terms: Omit<Terms, "scratch" | "server">,
+  terms: Omit<Terms, "scratch" | "server" | "tools">,
   tools: ReadonlyArray<Tool>,
   message: string,
 ): Steps<Signals, Workspace | Scope.Scope> {
@@ -36,8 +36,8 @@ export const startHost = Effect.fnUntraced(function* (
   yield* fs.makeDirectory(cwd, { recursive: true, mode: 0o700 })
   const scratch = yield* fs.makeTempDirectoryScoped({ directory: cwd, prefix: "." })
   const input = join(scratch, "message.md")
-  yield* fs.writeFileString(input, message)
-  const launch = yield* host.launch({ ...terms, scratch, server })
+  const launch = yield* host.launch({ ...terms, scratch, server, tools: tools.map(({ name }) => name) })
+  yield* fs.writeFileString(input, (launch.preface ?? "") + message)
 
   const { env } = yield* Machine
   const direct = [env.NO_PROXY ?? env.no_proxy, "127.0.0.1"].filter(Boolean).join(",")

@@ -1,8 +1,21 @@
 import type { Message } from "theseus-missions"
 import { clip, fenced } from "../../text.js"
 
-/** What a host has not heard, as one message. Its own record may lack the last calls, so those are named too. */
-export const retell = (messages: ReadonlyArray<Message>): string => {
+/** A host makes the writes of one reply in turn, and may save none of their results until it has them all. */
+const mostUnsaved = 10
+
+/** For a host that has its conversation: the news, after the last calls, of which its own record may lack the results. */
+export const retellEnd = (messages: ReadonlyArray<Message>): string => {
+  const last = messages.findLastIndex(({ role }) => role === "assistant")
+  const paused = messages.findLastIndex((message, index) =>
+    message.role === "assistant" ? message.reply.calls.length === 0 : message.role === "user" && index < last,
+  )
+  const replies = messages.flatMap(({ role }, index) => (role === "assistant" && index > paused ? [index] : []))
+  return retell(messages.slice(replies.slice(-mostUnsaved)[0] ?? last + 1), 200)
+}
+
+/** As one message. The last results are whole, and all else of a call is cut to `longest`. */
+export const retell = (messages: ReadonlyArray<Message>, longest = 2000): string => {
   const calls = new Map(
     messages
       .flatMap((message) => (message.role === "assistant" ? message.reply.calls : []))
@@ -13,8 +26,8 @@ export const retell = (messages: ReadonlyArray<Message>): string => {
     if (message.role === "user") return message.text
     if (message.role === "assistant") return message.reply.text && `You said:\n${fenced(message.reply.text)}`
     const { name, input } = calls.get(message.callId) ?? {}
-    const outcome = index > recent ? message.text : clip(message.text, 2000)
-    return `You called ${name} with ${clip(JSON.stringify(input), 2000)}. Its ${message.isError ? "error" : "result"}:\n${fenced(outcome)}`
+    const outcome = index > recent ? message.text : clip(message.text, longest)
+    return `You called ${name} with ${clip(JSON.stringify(input), longest)}. Its ${message.isError ? "error" : "result"}:\n${fenced(outcome)}`
   })
   const goOn =
     "Those calls have been made, whatever else you were told of them, so do not repeat them. Go on from there."

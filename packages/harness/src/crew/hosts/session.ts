@@ -14,7 +14,7 @@ import type { System } from "../../machine.js"
 import type { Workspace } from "../../workspace/workspace.js"
 import type { Host, Terms, Tokens } from "./host.js"
 import { type Asked, type Signals, startHost } from "./process.js"
-import { retell } from "./retell.js"
+import { retell, retellEnd } from "./retell.js"
 
 /** A host on this machine, and the model that it is asked to use. */
 export interface Worker extends Pick<Terms, "path" | "model"> {
@@ -48,11 +48,11 @@ export const openSession = Effect.fnUntraced(function* (
   let asked: Array<Asked> = []
   let session: string | undefined
 
-  const start = Effect.fnUntraced(function* (system: string, saved: string | undefined, news: ReadonlyArray<Message>) {
+  const start = Effect.fnUntraced(function* (system: string, saved: string | undefined, message: string) {
     // Two processes must not write one conversation, so the last is gone before the next begins.
     yield* ScopedRef.set(running, Effect.undefined)
     session = undefined
-    yield* ScopedRef.set(running, startHost(host, { ...terms, system, session: saved }, tools, retell(news))).pipe(
+    yield* ScopedRef.set(running, startHost(host, { ...terms, system, session: saved }, tools, message)).pipe(
       Effect.mapError(({ message }) => new ModelRejected({ message: `${host.title} cannot be started: ${message}` })),
     )
   })
@@ -97,10 +97,13 @@ export const openSession = Effect.fnUntraced(function* (
       return yield* nextReply(messages, listener)
     }
 
-    const afresh = Effect.andThen(start(system, undefined, messages), nextReply(messages, listener))
+    const afresh = Effect.andThen(
+      Effect.suspend(() => start(system, undefined, retell(messages))),
+      nextReply(messages, listener),
+    )
     const saved = sessionOf(messages[at])
     if (saved === undefined) return yield* afresh
-    return yield* start(system, saved, results.length > 0 ? messages.slice(at) : news).pipe(
+    return yield* start(system, saved, retellEnd(messages)).pipe(
       Effect.andThen(nextReply(messages, listener)),
       // Its conversation is on another machine, or has been cleared away. The Capsule has all that was said.
       Effect.catchIf(
