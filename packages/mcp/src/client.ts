@@ -8,13 +8,22 @@ const unlimited = 2 ** 31 - 1
 export const connect = Effect.fnUntraced(function* (
   target: Target,
 ): Effect.fn.Return<Connection, McpUnavailable, Scope.Scope> {
-  const { Client, ProtocolError } = yield* Effect.promise(() => import("@modelcontextprotocol/client"))
+  const { Client, ProtocolError, SdkHttpError } = yield* Effect.promise(() => import("@modelcontextprotocol/client"))
+  // It is not quoted, since it may hold a key.
+  if ("url" in target && !URL.canParse(target.url))
+    return yield* new McpUnavailable({ message: "its url is not valid" })
   let said = ""
   const transport = yield* transportTo(target, (text) => {
     said = (said + text).slice(-500)
   })
   const unavailable = (cause: unknown) => {
-    const why = Predicate.hasProperty(cause, "message") ? cause.message : cause
+    const status = cause instanceof SdkHttpError ? `HTTP ${cause.status}: ` : ""
+    // It may hold a whole web page.
+    const why =
+      status +
+      String(Predicate.hasProperty(cause, "message") ? cause.message : cause)
+        .slice(0, 300)
+        .toWellFormed()
     return new McpUnavailable({ message: `${why}${said && `. Its last output: ${said.trim()}`}` })
   }
   // On stdio, finding out whether a server speaks the newer revision would start it twice.

@@ -57,3 +57,12 @@ test("a server that cannot start is named, with what it said", () =>
     const broken = mcpTools({ name: "m", command: "sh", args: ["-c", "echo no licence >&2; sleep 0.2"] })
     expect((yield* Effect.flip(broken)).message).toMatch(/^The MCP server m failed: .*no licence/)
   }))
+
+test("a url that is not valid, or that leads to a web page, is told in a line", () =>
+  run(function* () {
+    const fetch = () => new Response("<p>".repeat(5000), { status: 404 })
+    using site = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch })
+    const problem = (url) => Effect.map(Effect.flip(mcpTools({ name: "m", url })), ({ message }) => message)
+    expect(yield* problem("hush-hush")).toBe("The MCP server m failed: its url is not valid.")
+    expect(yield* problem(site.url.href)).toMatch(/^The MCP server m failed: HTTP 404: .{1,301}$/)
+  }))

@@ -62,7 +62,10 @@ const connection = Effect.fnUntraced(function* ({ name, readonly: _, timeout = "
       Effect.timeoutOrElse({ duration: timeout, orElse: () => Effect.fail(silent) }),
       Effect.scoped,
       Effect.tapError(() => RcRef.invalidate(current)),
-      Effect.mapError(({ message }) => new McpUnavailable({ message: `The MCP server ${name} failed: ${message}.` })),
+      Effect.mapError(
+        ({ message }) =>
+          new McpUnavailable({ message: `The MCP server ${name} failed: ${message.replace(/(?<![.?!])$/, ".")}` }),
+      ),
     )
 })
 
