@@ -51,9 +51,30 @@ test("a mission is done with the tools of the published filesystem server", asyn
   expect(JSON.stringify(s.events())).not.toContain("hush-hush")
 })
 
+test("a tool or a server that is mistyped is refused, and a role's server that is absent is noted", async () => {
+  using s = station([fix])
+  const servers = { files: { command: filesystem, args: ["${workspace}"] } }
+  writeFiles(s.env.THESEUS_HOME, { "config.yaml": JSON.stringify({ "mcp-servers": servers }) })
+  const withRole = async (tools, ...flags) => {
+    writeFiles(s.repo, { ".theseus/crew/r.md": `---\ntools: ${tools}\n---\nRead.\n` })
+    return (await s.dispatch(...flags).ended).json
+  }
+  expect((await withRole("files__read_txt_file")).error.message).toMatch(
+    /^\.theseus\/crew\/r\.md: tools has "files__read_txt_file"\. That server has .*files__read_text_file/,
+  )
+  expect((await withRole("grep", "--ask-before", "mcp.file")).error.message).toContain("mcp.file, and there is no such")
+  expect(s.events()).toEqual([])
+  const { status, notes } = await withRole("files__read_text_file, docs__find,")
+  expect([status, notes.filter((note) => note.includes("role"))]).toEqual([
+    "done",
+    ["The role r goes without docs__find: mcp-servers has no such server."],
+  ])
+})
+
 test.each([
   [{ command: "no-such-program" }, "The MCP server files failed"],
   [{ command: "sleep", args: ["600"], timeout: "1s" }, "no answer in 1s"],
+  [{ command: filesystem, args: ["${workspace}"], readonly: ["read_txt_file"] }, 'has no "read_txt_file"'],
   [{ command: "cat", env: { KEY: "${UNSET_KEY}" } }, "needs UNSET_KEY"],
   [{ command: "cat", arguments: ["hush-hush"] }, '["files"]["arguments"]'],
 ])("the server %j is refused before there is a mission", async (files, problem) => {

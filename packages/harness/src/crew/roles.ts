@@ -3,9 +3,13 @@ import { Effect, FileSystem, Schema } from "effect"
 import { readFrontMatter } from "../front-matter.js"
 import { refuse, type Steps } from "../machine.js"
 import { isMeantToBeRead } from "../rules/rulebook.js"
+import { citeRule, findRule, loadSkill, proposeRule } from "../rules/tools.js"
 import { lineage, workingTree } from "../rules/tree.js"
 import { listed } from "../text.js"
+import { askUser } from "../tools/ask-user.js"
+import { workingTools } from "../tools/index.js"
 import type { Repository } from "../workspace/repository.js"
+import { workAt } from "../workspace/work.js"
 
 /** Somebody to delegate to. */
 export interface Role {
@@ -21,10 +25,12 @@ export interface Role {
 
 const reading = ["read_file", "glob", "grep"]
 
-const builtIn = [
-  ...reading,
-  ...["write_file", "edit_file", "shell", "ask_user", "give_up", "rules", "cite_rule", "propose_rule", "skill"],
-]
+/** A tool has one name, whatever it is made for. */
+const builtIn = (): ReadonlyArray<string> =>
+  [...workingTools(workAt("")), askUser, findRule([]), citeRule([]), proposeRule, loadSkill([])].map(({ name }) => name)
+
+/** The MCP server that a tool's name says it is from. */
+export const serverNamed = (tool: string): string | undefined => /^(?!mcp__)([a-z\d-]+)__/i.exec(tool)?.[1]
 
 const explorer: Role = {
   name: "explorer",
@@ -54,15 +60,21 @@ const parseRole = Effect.fnUntraced(function* (file: string, markdown: string): 
   const { name = basename(file).slice(0, -3), description = prompt.split("\n")[0]?.slice(0, 200) ?? "" } = fields
   if (!/^(?!.*__)[\w-]{1,48}$/.test(name))
     return yield* fail(`the name "${name}" must be 1 to 48 letters, digits, "-" and single "_", since it is a tool's.`)
-  if (builtIn.includes(name)) return yield* fail(`the name "${name}" is a built-in tool's. Rename the role.`)
+  if (builtIn().includes(name)) return yield* fail(`the name "${name}" is a built-in tool's. Rename the role.`)
   if (prompt === "") return yield* fail("the prompt is missing. Write it below the front matter.")
   if (prompt.length > longestPrompt) return yield* fail(`the prompt is over the limit of ${longestPrompt} characters.`)
-  const tools = fields.tools?.flatMap((names) => names.split(/\s*,\s*/)) ?? reading
+  const tools = fields.tools?.flatMap((names) => names.match(/[^\s,]+/g) ?? []) ?? reading
   return { name, description, prompt, tools, model: fields.model ?? null }
 })
 
-/** The explorer, then the roles of the root and of each folder down to the mission's. A later name replaces an earlier. */
-export const readRoles = Effect.fnUntraced(function* ({ root, folder }: Repository): Steps<ReadonlyArray<Role>> {
+/**
+ * The explorer, then the roles of the root and of each folder down to the mission's. A later name replaces an earlier.
+ * `offered` names the tools of the MCP servers that have been asked.
+ */
+export const readRoles = Effect.fnUntraced(function* (
+  { root, folder }: Repository,
+  offered: ReadonlyArray<string> = [],
+): Steps<ReadonlyArray<Role>> {
   const fs = yield* FileSystem.FileSystem
   const crews = lineage(folder).map((owner) => posix.join(owner, crewFolder))
   const found = yield* Effect.filter(crews, (crew) => Effect.orElseSucceed(fs.exists(join(root, crew)), () => false))
@@ -83,15 +95,19 @@ export const readRoles = Effect.fnUntraced(function* ({ root, folder }: Reposito
       roles.set(role.name, { role, file })
     }
   }
-  // Which MCP servers there are is each user's own affair, so their tools cannot be checked here.
-  const known = [...builtIn, ...roles.keys()]
+  const known = [...builtIn(), ...roles.keys()]
   for (const { role, file } of roles.values()) {
-    const unknown = role.tools.find((name) => !known.includes(name) && !/^(?!mcp__)[a-z\d-]+__/i.test(name))
-    if (unknown !== undefined)
-      return yield* refuse(
-        "config",
-        `${file}: tools has "${unknown}". It may have ${listed(known, 50)} and SERVER__TOOL.`,
-      )
+    for (const tool of role.tools) {
+      const server = serverNamed(tool)
+      const choice = server === undefined ? known : offered.filter((name) => serverNamed(name) === server)
+      // Which MCP servers there are is each user's own affair, so one that is not here is only noted.
+      if (choice.length === 0 || choice.includes(tool)) continue
+      const instead =
+        server === undefined
+          ? `It may have ${listed(choice, 50)} and SERVER__TOOL`
+          : `That server has ${listed(choice, 50)}`
+      return yield* refuse("config", `${file}: tools has "${tool}". ${instead}.`)
+    }
   }
   return [...roles.values()].map(({ role }) => role)
 })

@@ -10,12 +10,14 @@ import {
   type ToolListing,
 } from "theseus-missions/mcp"
 import { Machine, refuse, type Steps } from "../machine.js"
-import type { Options, ServerEntry } from "../options.js"
-import { userDefaults } from "../plan.js"
+import type { ServerEntry } from "../options.js"
+import { type Request, userDefaults } from "../plan.js"
+import { listed } from "../text.js"
 import { commandEnvironment } from "../workspace/environment.js"
 import { tagged } from "../workspace/tag.js"
 import { workAt } from "../workspace/work.js"
 import { Workspace } from "../workspace/workspace.js"
+import { type Role, readRoles, serverNamed } from "./roles.js"
 
 /** A server's tools as they were when the mission opened. How to reach it may be secret, so that is not stored. */
 export interface Offer {
@@ -26,16 +28,55 @@ export interface Offer {
 /** Asks each of the user's servers what it offers, so that one that is broken is found before the user walks away. */
 export const gatherOffers = Effect.fnUntraced(function* ({
   "mcp-servers": entries = {},
-}: Options): Steps<ReadonlyArray<Offer>> {
+  "ask-before": guarded = [],
+  repository,
+}: Request): Steps<ReadonlyArray<Offer>> {
   const fs = yield* FileSystem.FileSystem
-  const offer = Effect.fnUntraced(function* ([server, entry]: [string, ServerEntry]) {
-    const tools = yield* listTools(yield* serverOf(server, entry, yield* fs.makeTempDirectoryScoped()))
-    return { server, tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })) }
+  // Mistyped, it would let every call through.
+  const idle = guarded.find((name) => name.startsWith("mcp.") && !Object.hasOwn(entries, name.slice(4)))
+  if (idle) return yield* mistaken(`--ask-before has ${idle}, and there is no such MCP server.`)
+
+  const ask = Effect.fnUntraced(function* ([server, entry]: [string, ServerEntry]) {
+    const remote = yield* serverOf(server, entry, yield* fs.makeTempDirectoryScoped())
+    const tools = (yield* listTools(remote)).map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema,
+    }))
+    const names = tools.map(({ name }) => name)
+    const unknown =
+      typeof entry.readonly === "object" ? entry.readonly.find((name) => !names.includes(name)) : undefined
+    if (unknown !== undefined)
+      return yield* mistaken(
+        `The MCP server ${server} has no "${unknown}", which readonly names. It has ${listed(names, 50)}.`,
+      )
+    return { offer: { server, tools }, offered: (yield* mcpTools(remote, tools)).map(({ name }) => name) }
   }, Effect.scoped)
-  return yield* Effect.forEach(Object.entries(entries), offer, { concurrency: 4 }).pipe(
-    Effect.catchTag("McpUnavailable", ({ message }) => refuse("config", `${message} See mcp-servers in config.yaml.`)),
+  const answers = yield* Effect.forEach(Object.entries(entries), ask, { concurrency: 4 }).pipe(
+    Effect.catchTag("McpUnavailable", ({ message }) => mistaken(message)),
     Effect.provide(officialSdk),
   )
+  // Only now can the tools that roles name of them be checked.
+  if (answers.length > 0)
+    yield* readRoles(
+      repository,
+      answers.flatMap(({ offered }) => offered),
+    )
+  return answers.map(({ offer }) => offer)
+})
+
+const mistaken = (problem: string) => refuse("config", `${problem} See mcp-servers in config.yaml.`)
+
+/** For a person: the tools that roles go without, since the user has not named their servers. */
+export const lackingTools = Effect.fnUntraced(function* (roles: ReadonlyArray<Role>): Steps<ReadonlyArray<string>> {
+  if (!roles.some(({ tools }) => tools.some(serverNamed))) return []
+  const provided = [undefined, ...Object.keys((yield* userDefaults)["mcp-servers"] ?? {})]
+  return roles.flatMap(({ name, tools }) => {
+    const lacking = tools.filter((tool) => !provided.includes(serverNamed(tool)))
+    return lacking.length > 0
+      ? [`The role ${name} goes without ${listed(lacking)}: mcp-servers has no such server.`]
+      : []
+  })
 })
 
 /** No server is started until one of its tools is called. */

@@ -1,4 +1,5 @@
 import { Effect } from "effect"
+import { lackingTools } from "../crew/servers.js"
 import type { Task } from "../machine.js"
 import { Workspace } from "../workspace/workspace.js"
 import { type Instructions, instructionsLimit, readInstructions } from "./instructions.js"
@@ -20,13 +21,18 @@ const baseTree: Task<Tree, Workspace> = Workspace.use(({ vault, spec }) => commi
 
 /** From the base, never from the work. */
 export const readHouse: Task<House, Workspace> = Effect.gen(function* () {
-  const { folder, contextTokens } = (yield* Workspace).spec
+  const { folder, contextTokens, roles, hosted } = (yield* Workspace).spec
   const tree = yield* baseTree
   // A byte for each token leaves most of a small window for the work.
   const instructions = yield* readInstructions(tree, folder, Math.min(instructionsLimit, contextTokens ?? Infinity))
   const skills = yield* readSkills(tree, folder)
   const rules = yield* readRules(tree, folder)
-  const notes = [...instructions.notes, ...skills.notes, ...rules.flatMap((rule) => idleGlobs(rule, tree))]
+  const notes = [
+    ...instructions.notes,
+    ...skills.notes,
+    ...rules.flatMap((rule) => idleGlobs(rule, tree)),
+    ...(yield* lackingTools(hosted ? [] : roles)),
+  ]
   return { instructions: instructions.found, skills: skills.found, rules, notes }
 })
 
