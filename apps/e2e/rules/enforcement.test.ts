@@ -194,8 +194,8 @@ test("a repository that says nothing adds only propose_rule, and long instructio
 })
 
 test("commands that are sent while visitors hold the Capsule are all recorded, once", async () => {
-  await using missions = openMissions()
-  const { id } = await missions.use((m) => m.create({ goal: "Fix it", repo: house(), ...isFixed }))
+  await using missions = openMissions([call("ask_user", { question: "Which?" })])
+  const { id } = await missions.dispatch({ repo: house(), ...isFixed })
   const steerLater = (m, n) => Effect.delay(m.send(id, { type: "steer", text: `${n}` }), 7 * n)
   const cite = (m, n) => m.rules.cite({ id }, { name: "no-todo", how: `${n}` })
   const both = (m) => Array.from({ length: 12 }, (_, n) => [steerLater(m, n), cite(m, n)]).flat()
@@ -204,5 +204,5 @@ test("commands that are sent while visitors hold the Capsule are all recorded, o
   expect(["mission.command", "rule.cite"].map((type) => types.filter((other) => other === type).length)).toEqual([
     12, 12,
   ])
-  expect((await missions.use((m) => m.show(id))).status).toBe("queued")
+  expect((await missions.use((m) => m.show(id))).status).toBe("waiting")
 })

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
+import { join } from "node:path"
 import { Effect } from "effect"
-import { house, isFixed, rule, rulesIn, sloppyFix } from "../../../packages/harness/test/house.js"
+import { house, isFixed, rule, rulesIn, sloppyFix, tidyFix } from "../../../packages/harness/test/house.js"
 import { writeFiles } from "../../../test/scratch.js"
 import { call, cli, git, openMissions, scratchEnv } from "../../../test/world.js"
 import { openDaemon } from "../../daemon/test/daemon.js"
@@ -109,4 +110,14 @@ test("a host that does the work itself is held to the rules, and its citation is
   expect((await daemon.tool("submit", { id, summary: "Done." })).status).toBe("done")
   const { stdout } = await cli(["report", id], daemon.env)
   expect(stdout).toContain('| no-todo | yes | "By hand" | pass, after failing earlier |')
+})
+
+test("the manual's rule lets a test file log, and no other", async () => {
+  const manual = await Bun.file(join(import.meta.dir, "../../../docs/rules.md")).text()
+  const repo = house({ ".theseus/rules/no-todo.md": /^---$.*?^---$/ms.exec(manual)[0] })
+  const ends = async (path) => {
+    await using missions = openMissions([tidyFix, call("write_file", { path, content: "console.log(1)" })])
+    return (await missions.dispatch({ repo, attempts: 1, ...isFixed })).status
+  }
+  expect([await ends("src/a.test.ts"), await ends("src/a.ts")]).toEqual(["done", "failed"])
 })

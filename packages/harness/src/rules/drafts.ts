@@ -52,19 +52,22 @@ const mostDrafts = 100
 const draftsFolder = (root: string): Task<string> =>
   Machine.useSync(({ home }) => join(home, "drafts", createHash("sha256").update(root).digest("hex").slice(0, 16)))
 
-/** Oldest first. */
+/** Oldest first. A file that is not a draft is left out, with a warning. */
 export const listDrafts = Effect.fnUntraced(function* (root: string): Steps<ReadonlyArray<Draft>> {
   const fs = yield* FileSystem.FileSystem
   const folder = yield* draftsFolder(root)
   const files = (yield* fs.exists(folder)) ? yield* fs.readDirectory(folder) : []
   const drafts = yield* Effect.forEach(
-    files.filter((file) => file.endsWith(".json")).map((file) => join(folder, file)),
-    (path) =>
-      fs.readFileString(path).pipe(
+    files.filter((file) => /^[^.].*\.json$/.test(file)),
+    (file) =>
+      fs.readFileString(join(folder, file)).pipe(
         Effect.flatMap(decodeDraft),
+        Effect.filterOrFail(({ name }) => file === `${name}.json`),
         // It has just been accepted or rejected.
         Effect.catchReason("PlatformError", "NotFound", () => Effect.succeed([])),
-        Effect.mapError(() => refuse("config", `${path} cannot be read as a draft. Delete it.`)),
+        Effect.catch(() =>
+          Effect.as(Effect.logWarning(`${join(folder, file)} cannot be read as a draft. Delete it.`), []),
+        ),
       ),
   )
   return drafts.flat().toSorted((a, b) => a.proposedAt.localeCompare(b.proposedAt))
@@ -117,11 +120,13 @@ const draftNamed = Effect.fnUntraced(function* (root: string, name: string): Ste
   )
 })
 
-export const rejectDraft = Effect.fnUntraced(function* (root: string, name: string): Steps<Draft> {
-  const draft = yield* draftNamed(root, name)
+const removeDraft = Effect.fnUntraced(function* (root: string, draft: Draft): Steps<Draft> {
   yield* (yield* FileSystem.FileSystem).remove(join(yield* draftsFolder(root), `${draft.name}.json`))
   return draft
 })
+
+export const rejectDraft = (root: string, name: string): Task<Draft> =>
+  Effect.flatMap(draftNamed(root, name), (draft) => removeDraft(root, draft))
 
 /** Writes the rule's file, for a person to commit. */
 export const acceptDraft: (root: string, name: string, force: boolean) => Task<Draft & { readonly file: string }> =
@@ -150,5 +155,5 @@ export const acceptDraft: (root: string, name: string, force: boolean) => Task<D
       "AlreadyExists",
       () => refuse("state", `${file} exists. Pass --force to replace it with the draft.`),
     )
-    return { ...(yield* rejectDraft(root, name)), file }
+    return { ...(yield* removeDraft(root, draft)), file }
   }, Effect.scoped)

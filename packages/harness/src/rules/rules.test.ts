@@ -144,7 +144,11 @@ test("a draft changes nothing until a person accepts it, and then overwrites not
   expect(await rules("accept", repo, "tidy", { force: true })).toMatchObject({ file: ".theseus/rules/tidy.md" })
   expect([readdirSync(outside), readFileSync(join(outside, "kept"), "utf8")]).toEqual([["kept"], "mine"])
 
-  await rules("reject", repo, "tidy-2")
+  const drafts = join(missions.env.THESEUS_HOME, "drafts")
+  const folder = join(drafts, readdirSync(drafts)[0])
+  writeFiles(folder, { "torn.json": "{", "copy.json": readFileSync(join(folder, "tidy-2.json")) })
+  expect(await propose({ name: "torn", check: "true" })).toMatchObject({ name: "torn-2" })
+  for (const name of ["tidy-2", "torn-2"]) await rules("reject", repo, name)
   expect(await rules("drafts", repo)).toEqual([])
   expect(await rules("list", repo)).toMatchObject([proposal])
 })
