@@ -30,7 +30,7 @@ const nextStep = (mission: MissionView): string => {
     case "criteria":
       return "It is NOT done, whatever `summary` claims. Tell the user. If you see what the agent missed, call `control` with action continue and that as text."
     case "host":
-      return "It is NOT done yet, and `reason.message` says what is needed. Call `rules` with this id for the house rules. Work in `workspace`, with your own tools, and leave the existing tests as strong as they are. Then call `submit`."
+      return "It is NOT done yet, and `reason.message` says what is needed. Call `rules` with this id for the house rules. Work in `workspace`, never in `repo`, with your own tools, and leave the existing tests as strong as they are. Then call `submit`."
     case "question":
       return "The agent asks `reason.message`. Call `control` with action answer. Ask the user if the decision is theirs."
     case "approval":

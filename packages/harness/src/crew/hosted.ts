@@ -36,10 +36,12 @@ export const submitWork = Effect.fnUntraced(function* (
   if (!spec.hosted)
     return yield* refuse("state", `Mission ${id} has an agent of its own, so there is nothing to submit.`)
   const answer = { thread: "main", type: "dispatch.answer", data: { text: summary } } as const
-  if (reason?.kind !== "host" || !(yield* recordWhileWaiting(id, answer))) {
+  if (reason?.kind !== "host") {
     const why = reason ? `${status} (${reason.kind})` : status
     return yield* refuse("state", `Mission ${id} is not waiting for work: it is ${why}.`)
   }
+  if (!(yield* recordWhileWaiting(id, answer)))
+    return yield* refuse("state", `Mission ${id} has just been taken up by another call. Wait for it.`)
   yield* (yield* RuntimeBus).send(id, { type: "resume" })
   return viewOf(yield* findMission(id))
 })
