@@ -60,8 +60,11 @@ test("a mission goes from the form, through a question, to the working tree, by 
   expect(await page.locator(".line code").allTextContents()).toEqual(["broken", "fixed", "const word = 'fixed'"])
   await tabTo(page.getByRole("button", { name: "Apply" }))
   await keyboard.press("Enter")
-  await v.sees("Applied: 2 files changed")
+  await v.sees("Applied just now: 2 files changed")
   expect(readFileSync(join(s.repo, "a.txt"), "utf8")).toBe("fixed\n")
+  await page.reload()
+  await v.sees("Applied just now: 2 files changed")
+  await page.locator(".missions").getByText("Applied", { exact: true }).waitFor()
   expect(v.faults).toEqual([])
 })
 
@@ -83,7 +86,12 @@ test("a running mission shows its text as it comes and its delegates nested, and
   await v.page.locator(".writing", { hasText: "Half a thought" }).waitFor()
 
   await v.page.getByRole("button", { name: "Cancel" }).dblclick()
-  await v.press("Cancel for good?")
+  await v.page.keyboard.press("Tab")
+  await v.page.getByRole("button", { name: "Cancel", exact: true }).focus()
+  for (let repeats = 0; repeats < 4; repeats++) await v.page.keyboard.down("Enter")
+  await v.page.keyboard.up("Enter")
+  expect(await v.page.getByRole("button", { name: "Cancel" }).textContent()).toBe("Cancel for good?")
+  await v.page.keyboard.press("Enter")
   await v.verdict("Cancelled")
   await v.press("Apply anyway")
   writeFiles(s.repo, { "a.txt": "mine\n" })
@@ -126,6 +134,81 @@ test("deny, approve, pause, steer, resume and continue each reach the mission", 
     ({ type, data }) => type === "tool.call" && data.name === "shell",
   )
   expect(ran.map(({ data }) => data.input.command)).toEqual(["echo second"])
+})
+
+test("what is typed outlasts a refused poll, another page and a reload, until it is sent", async () => {
+  await using s = await control([call("ask_user", { question: "Which word?" }), fix])
+  await using v = await visit(browser, s)
+  const { page } = v
+  const field = (name) => page.locator("main").getByLabel(name).first()
+  const { id } = await s.settled(await s.queue())
+  const leaveAndReturn = async () => {
+    await page.getByRole("link", { name: "Theseus", exact: true }).click()
+    await page.getByRole("heading", { name: "Missions", exact: true }).waitFor()
+    await page.goBack()
+    await page.reload()
+  }
+
+  await v.open(id)
+  await field("Your answer").fill("Half an answer")
+  const busy = { status: 503, json: { error: { message: "The store is busy." } } }
+  await page.route(`**/api/missions/${id}`, (route) => route.fulfill(busy))
+  await v.sees("The store is busy.")
+  expect(await page.locator("textarea:focus").evaluateAll((all) => all.map(({ value }) => value))).toEqual([
+    "Half an answer",
+  ])
+  await page.unrouteAll()
+  await leaveAndReturn()
+  expect(await field("Your answer").inputValue()).toBe("Half an answer")
+  expect(await field("Steer the agent").count()).toBe(0)
+  await v.press("Answer")
+  await v.verdict("Proven")
+
+  await field("Ask for more").fill("Once more")
+  await leaveAndReturn()
+  await v.press("Continue")
+  await v.sees("You asked for more")
+  await until(async () => (await page.locator(".composer textarea").inputValue()) === "")
+  await page.reload()
+  expect(await page.locator(".composer textarea").inputValue()).toBe("")
+
+  await page.getByRole("link", { name: "New mission" }).click()
+  await field("Goal").fill("A long goal")
+  await field("Repository").fill(s.repo)
+  await field("Checks").fill("grep -q fixed a.txt")
+  await page.getByText("More criteria").click()
+  await field("Least evidence").selectOption("tested")
+  await field("writes a file").check()
+  await leaveAndReturn()
+  const sent = page.waitForRequest((request) => request.method() === "POST")
+  await v.press("Dispatch")
+  expect((await sent).postDataJSON()).toEqual({
+    goal: "A long goal",
+    repo: s.repo,
+    check: ["grep -q fixed a.txt"],
+    require: "tested",
+    "ask-before": ["fs.write"],
+  })
+  await v.verdict("Question")
+  await page.getByRole("link", { name: "New mission" }).click()
+  expect(await field("Goal").inputValue()).toBe("")
+})
+
+test("an unverified mission that is dismissed needs you no more, until it ends anew", async () => {
+  await using s = await control([fix])
+  await using v = await visit(browser, s)
+  const isUnder = (name) => v.page.getByRole("region", { name }).getByText("Unverified").waitFor()
+  await v.open(await s.queue({ check: ["true"] }))
+  await v.press("Dismiss")
+  await v.page.reload()
+  await isUnder("Ended")
+  await v.press("Bring back")
+  await isUnder("Needs you")
+  await v.press("Dismiss")
+  await isUnder("Ended")
+  await v.page.getByLabel("Ask for more").fill("Once more")
+  await v.press("Continue")
+  await isUnder("Needs you")
 })
 
 test("markup in every field stays text", async () => {

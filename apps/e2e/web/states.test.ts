@@ -2,20 +2,22 @@ import { afterAll, expect, test } from "bun:test"
 import { until } from "../reliability/station.js"
 import { afternoon } from "./afternoon.js"
 import { expectAccessible, launch, visit } from "./browser.js"
+import { holdups } from "./holdups.js"
 
 const browser = await launch()
-const s = await afternoon()
+const [s, held] = await Promise.all([afternoon(), holdups()])
 const v = await visit(browser, s)
+const h = await visit(browser, held)
 const { page } = v
 afterAll(async () => {
   await browser.close()
-  await s[Symbol.asyncDispose]()
+  await Promise.all([s, held].map((daemon) => daemon[Symbol.asyncDispose]()))
 }, 120_000)
 
 const lists = (...labels) =>
   until(async () => Bun.deepEquals(await page.locator(".missions .badge").allTextContents(), labels))
 
-const expectToFit = async () => {
+const expectToFit = async (page) => {
   await page.setViewportSize({ width: 360, height: 740 })
   const overflow = (node) => node.scrollWidth - node.clientWidth
   expect([await page.locator("html").evaluate(overflow), await page.locator("main").evaluate(overflow)]).toEqual([0, 0])
@@ -28,7 +30,7 @@ test("the list puts those that need a person first, and its filters survive a re
   const spent = missions.reduce((sum, { usage }) => sum + usage.costUsd, 0)
   expect(await page.locator(".totals dd").allTextContents()).toEqual(["3", "1", "2", "1", `$${spent.toFixed(2)}`])
   await expectAccessible(page)
-  await expectToFit()
+  await expectToFit(page)
 
   await page.getByLabel("Repository").selectOption({ label: "billing" })
   await lists("Question", "Proven", "Failed", "Cancelled")
@@ -61,8 +63,47 @@ test.each([
   await v.sees(words)
   await until(async () => (await page.locator(".loading").count()) === 0)
   await expectAccessible(page)
-  await expectToFit()
+  await expectToFit(page)
   expect(v.faults).toEqual([])
+})
+
+test.each([
+  ["queued", "Queued", "In progress", "It starts when a slot is free.", ["Pause", "Cancel"]],
+  ["quota", "On quota", "In progress", /usage limit lifts at \d\d:\d\d/, ["Try now", "Cancel"]],
+  ["hosted", "With host", "In progress", /It works in \/.*\/tree$/, ["Cancel"]],
+  ["paused", "Paused", "Needs you", "until you resume it", ["Resume", "Cancel"]],
+  ["interrupted", "Interrupted", "Needs you", "Nothing is lost", ["Resume", "Cancel"]],
+  ["misconfigured", "Bad config", "Needs you", "The MCP server files is not in", ["Resume", "Cancel"]],
+  ["handedIn", "Proven", "Ended", "The host submitted its work", ["Apply"]],
+])(
+  "a mission that is %s is shown as %s, under %s, with what can be done",
+  async (name, label, group, words, buttons) => {
+    const region = (name) => h.page.getByRole("region", { name })
+    await h.open(held.ids[name])
+    await h.verdict(label)
+    await h.sees(words)
+    await until(async () => (await h.page.locator(".loading").count()) === 0)
+    expect(await region(group).locator("[aria-current] .badge").textContent()).toBe(label)
+    expect(await region("Verdict").getByRole("button").allTextContents()).toEqual(buttons)
+    expect(await region("Verdict").textContent()).not.toContain("429")
+    expect((await region("Budget").textContent()).includes("CostUnknown")).toBe(["hosted", "handedIn"].includes(name))
+    await expectAccessible(h.page)
+    await expectToFit(h.page)
+    expect(h.faults).toEqual([])
+  },
+)
+
+test("the list scrolls to the mission that is open, and a timeline of another day says which", async () => {
+  await using later = await visit(browser, s, { viewport: { width: 1440, height: 400 } })
+  await later.page.clock.setFixedTime(Date.now() + 48 * 3600e3)
+  await later.open(s.ids.cancelled)
+  await later.page
+    .locator(".day", { hasText: /^\w{3} \w{3} \d\d \d{4}$/ })
+    .first()
+    .waitFor()
+  const row = later.page.locator(".missions [aria-current]")
+  await until(() => row.evaluate((node) => node.getBoundingClientRect().bottom <= innerHeight))
+  expect(await later.page.locator(".rail").evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(0)
 })
 
 test("a link to no mission says so", async () => {

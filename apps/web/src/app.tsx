@@ -8,8 +8,7 @@ import { MissionPage } from "./mission/mission-page.js"
 import { NewMission } from "./new-mission.js"
 import { Blank, Icon, Output } from "./parts.js"
 import { linkTo, route } from "./route.js"
-import { onShortcut } from "./shortcuts.js"
-import { tally } from "./standing.js"
+import { tally } from "./tally.js"
 
 export const App = (): JSX.Element => {
   const here = route.use()
@@ -18,10 +17,6 @@ export const App = (): JSX.Element => {
   const { needsYou } = tally(board.missions ?? [])
   const id = /^missions\/(.+)/.exec(here.page)?.[1]
 
-  useEffect(() => {
-    addEventListener("keydown", onShortcut)
-    return () => removeEventListener("keydown", onShortcut)
-  }, [])
   useEffect(() => {
     document.title = needsYou > 0 ? `(${needsYou}) Theseus` : "Theseus"
   }, [needsYou])

@@ -1,6 +1,7 @@
 import { render } from "preact"
 import { signIn } from "./api.js"
 import { App } from "./app.js"
+import { ignoreHeldEnter, onShortcut } from "./shortcuts.js"
 
 /** The code leaves the address, and so the tab's history, before it is used. */
 const redeemLink = async () => {
@@ -10,6 +11,8 @@ const redeemLink = async () => {
   await signIn(code)
 }
 
+addEventListener("keydown", ignoreHeldEnter, { capture: true })
+addEventListener("keydown", onShortcut)
 addEventListener("hashchange", redeemLink)
 await redeemLink()
 render(<App />, document.body)

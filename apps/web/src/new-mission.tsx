@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from "preact"
-import { useMemo } from "preact/hooks"
+import { useLayoutEffect, useRef } from "preact/hooks"
 import type { MissionRequest } from "theseus-missions/api"
 import { defaultModel, dispatch } from "./api.js"
 import { useAttempt } from "./attempt.js"
+import { dropDraft, keepDraft, readDraft } from "./drafts.js"
 import { PageTitle, Problem } from "./parts.js"
 import { usePolled } from "./polled.js"
 import { linkTo, route } from "./route.js"
@@ -22,6 +23,34 @@ const requestOf = (form: HTMLFormElement): MissionRequest => {
   return Object.fromEntries(entries)
 }
 
+const draft = "new-mission"
+
+type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement
+
+const keep = (form: HTMLFormElement) =>
+  keepDraft(draft, `${new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, `${value}`]))}`)
+
+const restore = (form: HTMLFormElement) => {
+  const kept = new URLSearchParams(readDraft(draft))
+  for (const control of form.querySelectorAll<Control>("[name]")) {
+    const values = kept.getAll(control.name).filter((value) => value !== "")
+    if (values.length === 0) continue
+    if (control instanceof HTMLInputElement && control.type === "checkbox")
+      control.checked = values.includes(control.value)
+    else control.value = values.join()
+    // Nothing may be sent unseen.
+    control.closest("details")?.toggleAttribute("open", true)
+  }
+}
+
+/** Sent again after a lost answer, even from a reloaded page, the same request makes no second mission. */
+const idempotencyKey = async (request: MissionRequest) => {
+  const nonce = readDraft(`${draft}.nonce`) || crypto.randomUUID()
+  keepDraft(`${draft}.nonce`, nonce)
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(request)))
+  return `${nonce}:${new Uint32Array(digest)}`
+}
+
 const Field = ({ label, hint, children }: { label: string; hint?: string; children: ComponentChildren }) => (
   // biome-ignore lint/a11y/noLabelWithoutControl: the control is its child
   <label class="field">
@@ -38,21 +67,25 @@ const Lines = (props: { name: string; placeholder: string }) => (
 export const NewMission = ({ repos }: { repos: ReadonlyArray<string> }): JSX.Element => {
   const { isBusy, problem, run } = useAttempt()
   const model = usePolled(defaultModel, "")
-  const visit = useMemo(() => crypto.randomUUID(), [])
   const { repo } = route.use()
+  const element = useRef<HTMLFormElement>(null)
+  useLayoutEffect(() => {
+    if (element.current) restore(element.current)
+  }, [])
 
   const submit = (form: HTMLFormElement) =>
     run(async () => {
       const request = requestOf(form)
-      // Sent again after a lost answer, the same request makes no second mission.
-      const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(request)))
-      const { id } = await dispatch(request, `${visit}:${new Uint32Array(digest)}`)
+      const { id } = await dispatch(request, await idempotencyKey(request))
+      for (const name of [draft, `${draft}.nonce`]) dropDraft(name)
       location.hash = linkTo({ page: `missions/${id}` })
     })
 
   return (
     <form
       class="new-mission"
+      ref={element}
+      onInput={(event) => keep(event.currentTarget)}
       onKeyDown={submitOnEnter}
       onSubmit={(event) => {
         event.preventDefault()

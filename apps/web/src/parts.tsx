@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact"
 import { useEffect, useRef, useState } from "preact/hooks"
-import type { Standing, Tone } from "./standing.js"
+import type { Standing } from "./standing.js"
 
 const paths = {
   good: "m3.5 8.5 3 3 6-7",
@@ -8,6 +8,13 @@ const paths = {
   attention: "M8 3.5v5.5M8 12.4v.1",
   active: "M8 3a5 5 0 1 1-5 5",
   quiet: "M4.5 8h7",
+  question: "M5.6 6a2.4 2.4 0 1 1 3.6 2.1C8.5 8.5 8 8.9 8 9.7M8 12.4v.1",
+  approval: "M4 7.5h8v5.3H4zM5.7 7.5v-2a2.3 2.3 0 0 1 4.6 0v2",
+  paused: "M6 4.2v7.6M10 4.2v7.6",
+  queued: "M4 4.7h8M4 8h8M4 11.3h4.5",
+  quota: "M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11M8 5.3V8l1.8 1.3",
+  host: "m3.5 5 3 3-3 3M8.7 11.3h3.8",
+  interrupted: "M9 2.8 4.3 8.8H8l-1 4.4 4.7-6H8z",
   plus: "M8 3.5v9M3.5 8h9",
   search: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9m3.3 7.8 3.2 3.2",
   next: "M3 8h10M9 4l4 4-4 4",
@@ -22,9 +29,9 @@ export const Icon = ({ name }: { name: keyof typeof paths }): JSX.Element => (
   </svg>
 )
 
-export const Disc = ({ tone }: { tone: Tone }): JSX.Element => (
+export const Disc = ({ tone, sign }: Pick<Standing, "tone" | "sign">): JSX.Element => (
   <span class={`disc ${tone}`}>
-    <Icon name={tone} />
+    <Icon name={sign} />
   </span>
 )
 

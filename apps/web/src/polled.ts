@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks"
 import { Refusal } from "./api.js"
 
 export interface Polled<A> {
-  /** The last answer, which stays while the next is awaited or the daemon is away. */
+  /** The last answer, which stays while the next is awaited or refused, or the daemon is away. */
   readonly value: A | undefined
   readonly refusal: string | undefined
   readonly refresh: () => void
@@ -27,7 +27,7 @@ export const usePolled = <A>(ask: () => Promise<A>, key: string, every?: number)
       const [outcome] = await Promise.allSettled([latest.current()])
       if (!isWanted) return
       if (outcome.status === "fulfilled") setAnswer({ value: outcome.value })
-      else if (outcome.reason instanceof Refusal) setAnswer({ refusal: outcome.reason.message })
+      else if (outcome.reason instanceof Refusal) setAnswer((last) => ({ ...last, refusal: outcome.reason.message }))
       const delay = outcome.status === "fulfilled" ? every : (every ?? retryMillis)
       // A costly question, such as a search of a large store, must leave the daemon time for its missions.
       const rest = Math.min(3 * (performance.now() - began), longestRest)

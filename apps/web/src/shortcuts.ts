@@ -19,6 +19,14 @@ export const onShortcut = (event: KeyboardEvent): void => {
   action()
 }
 
+/** A held Enter would confirm what its first press only asked, or approve a call that has not been read. */
+export const ignoreHeldEnter = (event: KeyboardEvent): void => {
+  const isNewline = event.target instanceof HTMLTextAreaElement && !event.ctrlKey && !event.metaKey
+  if (event.key !== "Enter" || !event.repeat || isNewline) return
+  event.preventDefault()
+  event.stopPropagation()
+}
+
 /** Ctrl-Enter or ⌘-Enter sends a form from any of its fields. */
 export const submitOnEnter = (event: KeyboardEvent): void => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey))

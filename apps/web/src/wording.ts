@@ -15,3 +15,11 @@ export const ago = (iso: string): string => {
 }
 
 export const firstLine = (text: string): string => text.trim().split("\n", 1)[0] ?? ""
+
+/** In local time, as is `moment`. */
+export const day = (iso: string): string => new Date(iso).toDateString()
+
+export const isToday = (iso: string): boolean => day(iso) === new Date().toDateString()
+
+export const moment = (iso: string): string =>
+  `${new Date(iso).toTimeString().slice(0, 5)}${isToday(iso) ? "" : ` on ${day(iso).slice(0, 10)}`}`

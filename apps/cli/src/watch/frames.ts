@@ -1,7 +1,8 @@
 import { basename } from "node:path"
 import type { Terminal } from "effect"
 import type { MissionView } from "theseus-missions/harness"
-import { gistOf, standingOf, type Tone, tally } from "../../../web/src/standing.js"
+import { gistOf, standingOf, type Tone } from "../../../web/src/standing.js"
+import { isHosted, priceOf, tally } from "../../../web/src/tally.js"
 import { ago, dollars } from "../../../web/src/wording.js"
 import { counted, spending } from "../figures.js"
 import { oneLine, type Paint, program, type Style } from "../terminal.js"
@@ -27,9 +28,9 @@ const badge = (mission: MissionView, paint: Paint) => {
 
 /** In a narrow window the facts give way to the goal, the last first. */
 const row = (mission: MissionView, isSelected: boolean, columns: number, paint: Paint) => {
-  const { id, goal, repo, usage, createdAt, endedAt } = mission
+  const { id, goal, repo, createdAt, endedAt } = mission
   const facts = [
-    (usage.costUsd === null ? "" : dollars(usage.costUsd)).padStart(7),
+    priceOf(mission).padStart(8),
     ago(endedAt ?? createdAt).padStart(8),
     cell(basename(repo), 14),
     cell(id, 12),
@@ -63,7 +64,7 @@ export const listFrame = (
     `${inProgress} in progress`,
     `${proven} proven`,
     `${failed} failed`,
-    `${dollars(costUsd)}${unpriced > 0 ? ` and ${unpriced} unpriced` : ""}`,
+    costUsd === null ? "cost unknown" : `${dollars(costUsd)}${unpriced > 0 ? ` and ${unpriced} unpriced` : ""}`,
   ].join(paint("dim", " · "))
   if (!selected) {
     const advice = ["No missions yet. Start one with:", `${program} dispatch "GOAL" --check "COMMAND"`]
@@ -90,13 +91,17 @@ export const roomIn = ({ rows }: Terminal.Size): number => Math.max(0, rows - 5)
 export const missionFrame = (
   mission: MissionView,
   lines: ReadonlyArray<string>,
-  { columns, rows }: Terminal.Size,
+  size: Terminal.Size,
   paint: Paint,
 ): ReadonlyArray<string> => {
   const { goal, usage, runningMillis } = mission
+  const { columns, rows } = size
+  const below = lines.length - roomIn(size)
   const foot = [
-    "",
-    `${counted(usage.steps, "step")} · ${spending(usage, runningMillis)}`,
+    below > 0 ? paint("dim", `  ↓ ${counted(below, "line")} below`) : "",
+    isHosted(mission)
+      ? "The host's steps, tokens and cost are unknown"
+      : `${counted(usage.steps, "step")} · ${spending(usage, runningMillis)}`,
     paint("dim", "↑↓ scroll · esc back · q quit"),
   ]
   return framed(

@@ -1,14 +1,14 @@
 import { useEffect, useRef, useState } from "preact/hooks"
 import type { Status } from "theseus-missions"
-import type { Mission } from "theseus-missions/api"
 import { list } from "../api.js"
 import { usePolled } from "../polled.js"
+import { withReview } from "../reviews.js"
 import type { Route } from "../route.js"
-import { arrange, unfinished } from "../standing.js"
+import { arrange, type Reviewed, unfinished } from "../standing.js"
 
 export interface Board {
   /** Nothing until the first answer. */
-  readonly missions: ReadonlyArray<Mission> | undefined
+  readonly missions: ReadonlyArray<Reviewed> | undefined
   readonly refusal: string | undefined
   readonly isFiltered: boolean
   /** Every repository seen since the page was opened. */
@@ -40,7 +40,7 @@ export const useBoard = ({ search: typed, repo, status }: Route): Board => {
     const newest = await list({ search, repo, limit, statuses: status ? [status as Status] : [] })
     const hasOlder = newest.length === limit
     const open = hasOlder && !status ? await list({ search, repo, limit: 500, statuses: unfinished }) : []
-    return { missions: arrange(newest, open), hasOlder, isFiltered }
+    return { missions: arrange([...newest, ...open].map(withReview)), hasOlder, isFiltered }
   }
   const { value, refusal } = usePolled(ask, JSON.stringify([search, repo, status, limit]), 1000)
 

@@ -1,9 +1,11 @@
 import type { JSX } from "preact"
-import type { Mission } from "theseus-missions/api"
+import { useEffect, useRef } from "preact/hooks"
+import type { Status } from "theseus-missions"
 import { Badge, Blank, Disc, Icon, Loading, Output, Problem } from "../parts.js"
 import { filterBy, linkTo, route } from "../route.js"
-import { gistOf, groups, standingOf } from "../standing.js"
-import { ago, dollars, firstLine, folderName } from "../wording.js"
+import { gistOf, groups, type Reviewed, standingOf } from "../standing.js"
+import { priceOf } from "../tally.js"
+import { ago, firstLine, folderName } from "../wording.js"
 import type { Board } from "./board.js"
 
 const statuses = {
@@ -15,7 +17,7 @@ const statuses = {
   interrupted: "Interrupted",
   running: "Running",
   queued: "Queued",
-} satisfies Record<Mission["status"], string>
+} satisfies Record<Status, string>
 
 const Filters = ({ repos }: Pick<Board, "repos">) => {
   const { search, repo, status } = route.use()
@@ -57,21 +59,29 @@ const Filters = ({ repos }: Pick<Board, "repos">) => {
   )
 }
 
-const Row = ({ mission, isSelected }: { mission: Mission; isSelected: boolean }) => {
-  const { id, goal, repo, usage, createdAt, endedAt } = mission
+const Row = ({ mission, isSelected }: { mission: Reviewed; isSelected: boolean }) => {
+  const { id, goal, repo, review, createdAt, endedAt } = mission
   const standing = standingOf(mission)
+  const row = useRef<HTMLLIElement>(null)
+  // A row that changes its group is made anew, so this follows it there too.
+  useEffect(() => {
+    if (isSelected) row.current?.scrollIntoView({ block: "nearest" })
+  }, [isSelected])
   return (
-    <li>
+    <li ref={row}>
       <a href={linkTo({ page: `missions/${id}` })} aria-current={isSelected ? "page" : undefined}>
-        <Disc tone={standing.tone} />
-        <strong>{firstLine(goal).slice(0, 300)}</strong>
+        <Disc {...standing} />
+        <span class="goal">
+          <strong>{firstLine(goal).slice(0, 300)}</strong>
+          {review?.type === "applied" && <span class="tag">Applied</span>}
+        </span>
         <span class="gist">{gistOf(mission)}</span>
         <span class="row-facts">
           <span>
             <Badge {...standing} />
           </span>
           <span class="repo">{folderName(repo)}</span>
-          <span class="figure">{usage.costUsd === null ? "" : dollars(usage.costUsd)}</span>
+          <span class="figure">{priceOf(mission)}</span>
           <time class="figure" dateTime={endedAt ?? createdAt}>
             {ago(endedAt ?? createdAt)}
           </time>

@@ -1,7 +1,8 @@
 import type { JSX } from "preact"
 import { counted } from "../../../cli/src/figures.js"
 import { PageTitle } from "../parts.js"
-import { type Tone, tally } from "../standing.js"
+import type { Tone } from "../standing.js"
+import { tally } from "../tally.js"
 import { dollars } from "../wording.js"
 import type { Board } from "./board.js"
 
@@ -28,7 +29,7 @@ export const Totals = ({ board: { missions = [], showOlder } }: { board: Board }
           <Total label="Failed" value={failed} tone="bad" />
           <Total
             label={unpriced > 0 ? `Spent, ${unpriced} unpriced` : "Spent"}
-            value={unpriced > 0 && costUsd === 0 ? "Unknown" : dollars(costUsd)}
+            value={costUsd === null ? "Unknown" : dollars(costUsd)}
           />
         </dl>
       )}

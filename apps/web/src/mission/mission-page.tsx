@@ -5,8 +5,9 @@ import * as api from "../api.js"
 import { Patch } from "../diff/patch.js"
 import { Blank, Disc, Fold, Icon, Loading, Output, PageTitle, Problem, Prose } from "../parts.js"
 import { usePolled } from "../polled.js"
+import { withReview } from "../reviews.js"
 import { linkTo } from "../route.js"
-import { standingOf } from "../standing.js"
+import { hasCause, type Reviewed, standingOf } from "../standing.js"
 import { ago, firstLine, folderName } from "../wording.js"
 import { Actions, Composer } from "./controls.js"
 import { useFeed } from "./feed.js"
@@ -23,15 +24,10 @@ const Section = ({ title, children }: { title: string; children: ComponentChildr
   </section>
 )
 
-const explain = ({ status, reason, criteria, usage, resumesAt, pooled }: Mission): string => {
-  if (reason?.kind === "question") return "The agent waits for your answer."
-  if (reason?.kind === "approval") return "The agent waits for you to allow this one call."
-  if (reason?.kind === "quota" && resumesAt)
-    return `${reason.message} It resets at ${new Date(resumesAt).toLocaleString()}.`
-  if (reason?.kind === "host") return "The agent that opened it does the work. The verdict comes when that submits."
-  if (reason) return firstLine(reason.message)
-  if (status === "queued") return `It starts when ${pooled ? "a worker" : "the daemon"} has a free slot.`
-  if (status === "interrupted") return "The process that ran it has gone. Nothing is lost: resume it to go on."
+const explain = (mission: Mission): string => {
+  const { status, reason, criteria, usage } = mission
+  const why = standingOf(mission).advice ?? (reason && firstLine(reason.message))
+  if (why) return why
   if (status === "running")
     return `${counted(usage.steps, "step")} so far. The verdict comes when the agent has finished.`
   return criteria.length === 0
@@ -39,23 +35,29 @@ const explain = ({ status, reason, criteria, usage, resumesAt, pooled }: Mission
     : `${criteria.length === 1 ? "The criterion holds" : `All ${criteria.length} criteria hold`}, on a clean checkout of the work.`
 }
 
-const Verdict = (props: { mission: Mission; onChange: () => void }) => {
+const Verdict = (props: { mission: Reviewed; onChange: () => void }) => {
   const { mission } = props
-  const { reason, subject } = mission
-  const { tone, label } = standingOf(mission)
-  // Below its first line a reason has a command's output. A host's is its brief, which is in the timeline.
-  const more = !subject && reason?.kind !== "host" && reason?.message.trim().replace(/^[^\n]*\n*/, "")
+  const { reason, subject, workspace } = mission
+  const standing = standingOf(mission)
+  const { tone, label, advice } = standing
+  const cause = reason?.kind !== "question" && hasCause(mission) ? (reason?.message ?? "") : ""
+  // With no advice, the first line of the cause stands in its place. Below that is a command's output.
+  const more = advice ? cause : cause.trim().replace(/^[^\n]*\n*/, "")
   return (
     <section class="card verdict" aria-label="Verdict">
       <div class={`verdict-head ${tone}`}>
-        <Disc tone={tone} />
+        <Disc {...standing} />
         <div class="verdict-words" aria-live="polite">
           <h2>{label}</h2>
           <Prose text={explain(mission)} />
         </div>
         <Actions {...props} />
-        {reason?.kind === "approval" && <Output text={reason.message} />}
         {more && <Output text={more} />}
+        {reason?.kind === "host" && workspace && (
+          <p class="workspace">
+            It works in <code>{workspace}</code>
+          </p>
+        )}
         {reason?.kind === "question" && (
           <div class="question">
             <Prose text={reason.message} />
@@ -77,16 +79,14 @@ const Changes = ({ mission: { id, status, commit, reason } }: { mission: Mission
 }
 
 const Facts = ({ mission }: { mission: Mission }) => {
-  const { id, workspace, model, branch, commit, base, sandbox } = mission
+  const { id, model, branch, commit, base, sandbox } = mission
   const facts = {
     Id: id,
-
     Branch: branch,
     Commit: commit?.slice(0, 12),
     Base: base.slice(0, 12),
     Sandbox: sandbox,
-    Model: model,
-    Workspace: workspace,
+    Model: model === "host" ? "the host's own" : model,
   }
   return (
     <dl class="card facts">
@@ -128,10 +128,10 @@ const Heading = ({ mission: { goal, repo, createdAt } }: { mission: Mission }) =
 }
 
 export const MissionPage = ({ id }: { id: string }): JSX.Element => {
-  const { value: mission, refusal, refresh } = usePolled(() => api.show(id), id, 1000)
+  const { value: mission, refusal, refresh } = usePolled(() => api.show(id).then(withReview), id, 1000)
   const [feed, showEarlier] = useFeed(id, mission?.endedAt)
 
-  if (refusal)
+  if (refusal && !mission)
     return (
       <Blank title="This mission cannot be shown" isPage>
         <p>
@@ -150,6 +150,7 @@ export const MissionPage = ({ id }: { id: string }): JSX.Element => {
     <article class="mission">
       <Heading mission={mission} />
       <div class="mission-body">
+        <Problem text={refusal && `This page may be out of date. ${refusal}`} />
         <Verdict mission={mission} onChange={refresh} />
         {endedAt !== null && summary.trim() !== "" && (
           <Section title="What the agent says">
@@ -175,7 +176,7 @@ export const MissionPage = ({ id }: { id: string }): JSX.Element => {
       <div class="mission-side">
         <Section title="Budget">
           {feed ? (
-            <Spending {...feed} usage={mission.usage} runningMillis={mission.runningMillis + sinceLastEvent} />
+            <Spending {...feed} mission={mission} runningMillis={mission.runningMillis + sinceLastEvent} />
           ) : (
             <Loading what="the budget" />
           )}

@@ -1,7 +1,8 @@
 import type { JSX } from "preact"
 import type { Usage } from "theseus-missions"
-import type { Outline } from "theseus-missions/api"
+import type { Mission, Outline } from "theseus-missions/api"
 import { clock } from "../../../cli/src/figures.js"
+import { isHosted, isOnLogin, isUnpriced } from "../tally.js"
 import { compact, dollars } from "../wording.js"
 
 const [width, height] = [240, 72]
@@ -56,26 +57,36 @@ const Gauge = ({ label, used, limit, format }: GaugeProps) => (
     </span>
     {used !== null && limit !== null && (
       <span class={used >= 0.9 * limit ? "bar bad" : "bar"}>
-        <i style={{ width: `${Math.min(100, (100 * used) / limit)}%` }} />
+        {used > 0 && <i style={{ width: `${Math.min(100, (100 * used) / limit)}%` }} />}
       </span>
     )}
   </div>
 )
 
 interface Props extends Pick<Outline, "budget" | "continued" | "spending"> {
-  readonly usage: Usage
+  readonly mission: Mission
   readonly runningMillis: number
 }
 
-export const Spending = ({ budget, continued, spending, usage, runningMillis }: Props): JSX.Element | null => {
-  if (!budget) return null
-  const used = spending.at(-1) ?? { steps: 0, inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: 0 }
+const whyUnpriced = (mission: Mission) => {
+  if (isHosted(mission)) return "The host works in its own session, where Theseus sees no steps, tokens or cost."
+  return isOnLogin(mission)
+    ? "It runs under your own login, which gives no price."
+    : "The price table does not list its model."
+}
 
+export const Spending = ({ budget, continued, spending, mission, runningMillis }: Props): JSX.Element | null => {
+  if (!budget) return null
+  const { usage } = mission
+  const used = spending.at(-1) ?? { steps: 0, inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: 0 }
+  const cost = isUnpriced(mission) ? null : used.costUsd
   const hits = Math.round((100 * used.cachedTokens) / (used.inputTokens || 1))
   return (
     <div class="card spending">
-      <Gauge label="Cost" used={used.costUsd} limit={budget.costUsd} format={dollars} />
-      {used.costUsd !== null && (
+      <Gauge label="Cost" used={cost} limit={budget.costUsd} format={dollars} />
+      {cost === null ? (
+        <p class="aside-note">{whyUnpriced(mission)}</p>
+      ) : (
         <Chart
           label="Cost so far, by step"
           totals={spending}
@@ -83,18 +94,26 @@ export const Spending = ({ budget, continued, spending, usage, runningMillis }: 
           limit={budget.costUsd}
         />
       )}
-      <Gauge label="Tokens" used={tokensOf(used)} limit={budget.tokens} format={compact} />
-      <Chart
-        label="Tokens and cache hits so far, by step"
-        totals={spending}
-        series={{ tokens: tokensOf, cached: ({ cachedTokens }) => cachedTokens }}
-        limit={budget.tokens}
-      />
-      <p class="legend">
-        <span class="tokens">All tokens</span>
-        <span class="cached">Cache hits, {hits}% of input</span>
-      </p>
-      <Gauge label="Steps" used={used.steps} limit={budget.steps} format={String} />
+      {(spending.length > 0 || !isHosted(mission)) && (
+        <>
+          <Gauge label="Tokens" used={tokensOf(used)} limit={budget.tokens} format={compact} />
+          {tokensOf(used) > 0 && (
+            <>
+              <Chart
+                label="Tokens and cache hits so far, by step"
+                totals={spending}
+                series={{ tokens: tokensOf, cached: ({ cachedTokens }) => cachedTokens }}
+                limit={budget.tokens}
+              />
+              <p class="legend">
+                <span class="tokens">All tokens</span>
+                <span class="cached">Cache hits, {hits}% of input</span>
+              </p>
+            </>
+          )}
+          <Gauge label="Steps" used={used.steps} limit={budget.steps} format={String} />
+        </>
+      )}
       <Gauge
         label={continued ? "Time in all" : "Time"}
         used={runningMillis}

@@ -31,6 +31,13 @@ export const weave = (events: ReadonlyArray<CapsuleEvent>): Thread => {
     main.steps.push(step)
     return open(event.thread, step)
   }
+  // A host's submission is stored as an answer and a resume, which no person asked for.
+  const isSubmission = (event: CoreEvent) => {
+    if (event.type !== "mission.command" || event.data.command.type !== "resume") return false
+    const past = main.steps.map((step) => step.event as CoreEvent)
+    const wait = past.findLast((earlier) => earlier.type === "mission.wait")
+    return past.at(-1)?.type === "dispatch.answer" && wait?.data.kind === "host"
+  }
 
   for (const event of events as ReadonlyArray<CoreEvent>) {
     const thread = threads.get(event.thread) ?? adopt(event)
@@ -42,6 +49,8 @@ export const weave = (events: ReadonlyArray<CapsuleEvent>): Thread => {
       const call = calls.get(key(event.data.id))
       if (call) call.result = event.data
       else thread.steps.push({ event, threads: [] })
+    } else if (isSubmission(event)) {
+      main.steps.push({ event: { ...event, type: "host.submit" }, threads: [] })
     } else if (event.type !== "tool.call" || !calls.has(key(event.data.id))) {
       // A call that a resume enters again is still one step.
       const step: Step = { event, threads: [] }

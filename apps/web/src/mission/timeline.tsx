@@ -6,7 +6,7 @@ import { clock, counted, stages } from "../../../cli/src/figures.js"
 import { useAttempt } from "../attempt.js"
 import { Fold, Output, Problem, Prose } from "../parts.js"
 import { standingOf, type Tone } from "../standing.js"
-import { firstLine } from "../wording.js"
+import { day, firstLine, isToday } from "../wording.js"
 import type { Feed } from "./feed.js"
 import { type Step, type Thread, weave } from "./threads.js"
 
@@ -24,7 +24,6 @@ const commands = {
 const waits: Partial<Record<string, string>> = {
   question: "Waits for an answer",
   approval: "Waits for approval",
-  paused: "Paused",
   quota: "Waits for the quota to reset",
   host: "Waits for the host's work",
 }
@@ -51,7 +50,7 @@ const describeCall = ({ name, input }: ToolCall, result: Step["result"], isLive:
   }
 }
 
-type Added = ProofEvents & RuleEvents & { "context.trim": unknown }
+type Added = ProofEvents & RuleEvents & { "context.trim": unknown; "host.submit": unknown }
 
 type Known = CoreEvent | { [T in keyof Added]: { type: T; data: Added[T]; thread: string } }[keyof Added]
 
@@ -78,7 +77,13 @@ const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined =
       return { label, tone: data.outcome === "pass" ? "good" : "bad", code: data.name, more: [data.detail] }
     }
     case "mission.wait":
-      return { label: waits[data.kind] ?? `Waits: ${data.kind}`, tone: "attention", more: [data.message] }
+      return {
+        label: waits[data.kind] ?? standingOf({ status: "waiting", reason: data }).label,
+        tone: "attention",
+        more: [data.message],
+      }
+    case "host.submit":
+      return { label: "The host submitted its work", tone: "active" }
     case "mission.sleep":
       return { label: `The machine slept for ${clock(data.millis)}` }
     case "mission.command":
@@ -104,7 +109,7 @@ const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined =
     case "rule.draft":
       return { label: "A rule awaits your review", tone: "attention", code: data.name, text: data.description }
     case "mission.close":
-      return standingOf({ ...data, resumesAt: null })
+      return standingOf(data)
     default:
       return undefined
   }
@@ -142,18 +147,33 @@ const Item = ({ entry, at, children }: { entry: Entry; at: string; children: Com
   )
 }
 
+/** Its steps by the day on which they happened. Days are named only in the main thread, and unless all is of today. */
+const daysOf = ({ name, steps }: Thread): ReadonlyArray<readonly [string, ReadonlyArray<Step>]> => {
+  const [first] = steps
+  return name !== "main" || !first || isToday(first.event.at)
+    ? [["", steps]]
+    : [...Map.groupBy(steps, ({ event }) => day(event.at))]
+}
+
 const Steps = ({ thread, ...live }: { thread: Thread } & Live): JSX.Element => (
   <ol class="timeline">
-    {thread.steps.map((step) => {
-      const entry = describe(step, live.isLive)
-      const nested = step.threads.map((inner) => <Nested key={inner.name} thread={inner} {...live} />)
-      if (!entry) return nested.length > 0 && <li key={`thread ${step.event.seq}`}>{nested}</li>
-      return (
-        <Item key={step.event.seq} entry={entry} at={step.event.at}>
-          {nested}
-        </Item>
-      )
-    })}
+    {daysOf(thread).flatMap(([date, steps]) => [
+      date !== "" && (
+        <li key={date} class="day">
+          {date}
+        </li>
+      ),
+      ...steps.map((step) => {
+        const entry = describe(step, live.isLive)
+        const nested = step.threads.map((inner) => <Nested key={inner.name} thread={inner} {...live} />)
+        if (!entry) return nested.length > 0 && <li key={`thread ${step.event.seq}`}>{nested}</li>
+        return (
+          <Item key={step.event.seq} entry={entry} at={step.event.at}>
+            {nested}
+          </Item>
+        )
+      }),
+    ])}
     {live.isLive && live.writing.has(thread.name) && (
       <li class="said writing">
         <Prose text={live.writing.get(thread.name) ?? ""} />
