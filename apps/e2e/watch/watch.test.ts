@@ -7,6 +7,8 @@ import { served } from "../daemon/served.js"
 import { run } from "../package/machine.js"
 import { station, until } from "../reliability/station.js"
 
+const ask = call("ask_user", { question: "Which one?" })
+
 /** `watch` in a terminal of 110 by 24, between two looks at the terminal's settings. */
 const watching = async ({ env, repo }) => {
   const socket = join(scratch(), "tmux")
@@ -65,6 +67,32 @@ test("with no daemon, it lists missions live, follows one, takes a resize, and l
   expect(await t.tmux("display", "-p", "#{pane_title}")).not.toContain("planted")
   expect((await s.run("daemon", "status")).json.running).toBe(false)
   expect((await s.run("watch")).json.missions.map(({ status }) => status)).toEqual(["waiting", "done"])
+})
+
+test("the cursor keeps to its mission, what is scrolled to stays still, and a cut line says so", async () => {
+  const scrolled = Promise.withResolvers()
+  const reads = (name) => ({
+    calls: Array.from({ length: 30 }, (_, n) => ({ name: "grep", input: { pattern: `${name}-${n}` } })),
+  })
+  const steps = [reads("early"), scrolled.promise.then(() => reads("late")), { text: "word ".repeat(40), ...ask }]
+  using s = station((turn, { messages }) => (JSON.stringify(messages[0]).includes("Ask") ? ask : steps[turn]))
+  const first = s.dispatch()
+  await using t = await watching(s)
+  await t.shows(/❯ ● Running +Fix it/)
+  await s.run(...s.dispatchArgs().with(1, "Ask"))
+  expect(await t.shows(/Question/)).toMatch(/❯ ● Running +Fix it/)
+
+  await t.press("Enter")
+  await t.shows(/early-29/)
+  await t.press("PageUp")
+  const rows = (screen) => screen.split("\n").slice(2, 21)
+  const before = rows(await t.shows(/early-20\n.*10 lines below/))
+  scrolled.resolve()
+  await first.ended
+  expect(rows(await t.shows(/^! Question.*[4-9]\d lines below/s))).toEqual(before)
+  await t.press("End")
+  await t.tmux("resize-window", "-x", "60", "-y", "40")
+  await t.shows(/^ {2}agent {3}"word [a-z ]+…$/m)
 })
 
 test.each([

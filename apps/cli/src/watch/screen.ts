@@ -5,7 +5,7 @@ import { write } from "../terminal.js"
 export interface View<A, E, R> {
   /** Keeps what is drawn up to date, for as long as the view is shown. */
   readonly refresh: Effect.Effect<never, E, R>
-  /** One string a row. What does not fit is cut off. */
+  /** One string a row. What does not fit is cut off, with a mark. */
   draw(size: Terminal.Size): ReadonlyArray<string>
   /** A result closes the view. */
   onKey(name: string): A | undefined
@@ -33,7 +33,7 @@ export const openScreen: Effect.Effect<Show, never, Scope.Scope> = Effect.gen(fu
       const lines = view.draw(size)
       const frame = Array.from(
         { length: size.rows },
-        (_, row) => `\x1b[${row + 1};1H\x1b[2K${Bun.sliceAnsi(lines[row] ?? "", 0, size.columns)}`,
+        (_, row) => `\x1b[${row + 1};1H\x1b[2K${Bun.sliceAnsi(lines[row] ?? "", 0, size.columns, "…")}`,
       ).join("")
       // A resize may disturb the screen and yet leave the frame as it was.
       if (size.columns + frame !== shown) yield* write(process.stdout, frame)

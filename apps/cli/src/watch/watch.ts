@@ -1,8 +1,8 @@
 import { Cause, Effect, Number as Numbers, Stream } from "effect"
 import type { BusEvent, CapsuleEvent } from "theseus-missions"
 import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
-import { isTended } from "../../../daemon/src/roster.js"
-import { arrange, unfinished } from "../../../web/src/standing.js"
+import { isReady, isTended } from "../../../daemon/src/roster.js"
+import { arrange, gistOf, hasCause, unfinished } from "../../../web/src/standing.js"
 import { activityOf, describeEvent } from "../describe-event.js"
 import { describeMission } from "../describe-mission.js"
 import { painter } from "../terminal.js"
@@ -13,7 +13,16 @@ type Watching<A> = Effect.fn.Return<View<A, MissionsError, Missions>, MissionsEr
 
 const keptLines = 2000
 
-const moves: Partial<Record<string, number>> = { up: -1, k: -1, down: 1, j: 1, pageup: -10, pagedown: 10 }
+const moves: Partial<Record<string, number>> = {
+  up: -1,
+  k: -1,
+  down: 1,
+  j: 1,
+  pageup: -10,
+  pagedown: 10,
+  home: -Infinity,
+  end: Infinity,
+}
 
 const paint = painter(process.stdout)
 
@@ -25,9 +34,17 @@ export const board: Effect.Effect<ReadonlyArray<MissionView>, MissionsError, Mis
   Effect.zipWith(list({ limit: 100 }), list({ status: unfinished }), (newest, open) => arrange(newest, open)),
 )
 
+/** As the daemon shows it: a mission that it is about to take up needs nobody. */
+const withQueue = Effect.fnUntraced(function* (mission: MissionView) {
+  const isQueued = mission.status !== "queued" && (yield* isReady(mission)) && (yield* isTended(mission.id))
+  return isQueued ? { ...mission, status: "queued" as const, reason: null, resumesAt: null } : mission
+})
+
+const liveBoard = Effect.map(Effect.flatMap(board, Effect.forEach(withQueue)), arrange)
+
 /** Gives the id of the mission to follow. The cursor keeps to its mission when the order changes. */
 const listView = Effect.fnUntraced(function* (startAt: string | undefined): Watching<string> {
-  let missions = yield* board
+  let missions = yield* liveBoard
   let chosen = startAt
   const place = () =>
     Math.max(
@@ -36,7 +53,8 @@ const listView = Effect.fnUntraced(function* (startAt: string | undefined): Watc
     )
   return {
     refresh: again(
-      Effect.map(board, (latest) => {
+      Effect.map(liveBoard, (latest) => {
+        chosen = missions[place()]?.id
         missions = latest
       }),
     ),
@@ -48,20 +66,32 @@ const listView = Effect.fnUntraced(function* (startAt: string | undefined): Watc
   }
 })
 
+/** A host's brief and a quota's error give way to what they mean. */
+const inPlainWords = (mission: MissionView): MissionView => {
+  const { reason, workspace } = mission
+  if (!reason || hasCause(mission)) return mission
+  return {
+    ...mission,
+    reason: { ...reason, message: gistOf(mission) + (workspace ? `\nIt works in ${workspace}` : "") },
+  }
+}
+
 const missionView = Effect.fnUntraced(function* (id: string): Watching<"back"> {
   const missions = yield* Missions
-  const look = Effect.all({ mission: missions.show(id), tended: isTended(id) })
+  const look = Effect.all({ mission: Effect.flatMap(missions.show(id), withQueue), tended: isTended(id) })
   let standing = yield* look
   const log: Array<string> = []
   let last: CapsuleEvent | undefined
-  let [activity, scrolled] = ["preparing", 0]
+  let activity = "preparing"
+  // The first line shown. At the end it is infinite, so that only there does the view move as lines arrive.
+  let [top, lastTop] = [Number.POSITIVE_INFINITY, 0]
 
   const take = (event: BusEvent) => {
     if (!("seq" in event)) return
     last = event
     activity = activityOf(event) ?? activity
     log.push(...(describeEvent(event, paint)?.split("\n") ?? []))
-    if (log.length > 2 * keptLines) log.splice(0, keptLines)
+    if (log.length > 2 * keptLines) top = Math.max(0, top - log.splice(0, keptLines).length)
   }
   // The events end when the mission does, but it may be continued.
   const following = again(
@@ -84,14 +114,14 @@ const missionView = Effect.fnUntraced(function* (id: string): Watching<"back"> {
       const present =
         mission.status === "running"
           ? [paint("dim", `  ${"now".padEnd(7)} ${activity}`)]
-          : ["", ...describeMission(mission, paint, tended).split("\n")]
+          : ["", ...describeMission(inPlainWords(mission), paint, tended).split("\n")]
       const lines = [...log, ...present]
-      const lastTop = Math.max(0, lines.length - roomIn(size))
-      scrolled = Numbers.clamp(scrolled, { minimum: 0, maximum: lastTop })
-      return missionFrame(mission, lines.slice(lastTop - scrolled), size, paint)
+      lastTop = Math.max(0, lines.length - roomIn(size))
+      return missionFrame(mission, lines.slice(Math.min(top, lastTop)), size, paint)
     },
     onKey: (name) => {
-      scrolled -= moves[name] ?? 0
+      const moved = Math.max(0, Math.min(top, lastTop) + (moves[name] ?? 0))
+      top = moved < lastTop ? moved : Number.POSITIVE_INFINITY
       return ["escape", "left", "backspace"].includes(name) ? "back" : undefined
     },
   }
