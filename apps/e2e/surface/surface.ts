@@ -11,17 +11,26 @@ import { station } from "../reliability/station.js"
 
 const root = join(import.meta.dir, "../../..")
 
-/** Each name that a module exports, with the members of those that are interfaces. Biome keeps the form regular. */
+/** The members of an interface, with those that it inherits whole. Biome keeps the form regular. */
+const membersOf = (file, name) => {
+  const source = readFileSync(file, "utf8")
+  const [, heading, body] = new RegExp(`^(?:export )?interface ${name}\\b(.*?)\\{$(.*?)^\\}`, "ms").exec(source) ?? []
+  if (body === undefined) {
+    const [, from] = new RegExp(`^import [^"]*\\b${name}\\b[^"]*"(\\.[^"]*)\\.js"`, "m").exec(source) ?? []
+    return from ? membersOf(join(dirname(file), `${from}.ts`), name) : []
+  }
+  const parents = /extends (.*)/s.exec(heading.replace(/<.*>(?=\s+extends)|<[^<>]*>/gs, ""))?.[1].match(/\w+/g) ?? []
+  const own = [...body.matchAll(/^ {2}(?:readonly )?((?:"[\w.]+"|\w+)\??)[(:<]/gm)].map(([, key]) => key)
+  return [...own, ...parents.flatMap((parent) => membersOf(file, parent))]
+}
+
+/** Each name that a module exports, with the members of those that are interfaces. */
 const exportsOf = (file) => {
   const source = readFileSync(file, "utf8")
   const declared = [...source.matchAll(/^export (?:const|function|class|type|interface) (\w+)/gm)].map(
     ([, name]) => name,
   )
-  const members = [...source.matchAll(/^export interface (\w+).*?\{$(.*?)^\}/gms)].flatMap(([, name, body]) =>
-    [...body.matchAll(/^ {2}(?:readonly )?("[\w.]+"|\w+)(\??)[(:<]/gm)].map(
-      ([, key, optional]) => `${name}.${key}${optional}`,
-    ),
-  )
+  const members = declared.flatMap((name) => membersOf(file, name).map((key) => `${name}.${key}`))
   const passedOn = [...source.matchAll(/^export (?:type )?(\*|\{[^}]*\}) from "(.*)\.js"/gm)].flatMap(
     ([, list, from]) => {
       const theirs = exportsOf(join(dirname(file), `${from}.ts`))
@@ -36,6 +45,21 @@ const library = () =>
   Object.entries(manifest.exports).flatMap(([subpath, { bun }]) =>
     bun ? exportsOf(join(root, bun)).map((name) => `export ${join(manifest.name, subpath)} ${name}`) : [],
   )
+
+/** The variables that the source reads and the manual names. */
+const variables = () => {
+  const namedIn = (pattern) =>
+    new Set(
+      [...new Bun.Glob(pattern).scanSync(root)]
+        .filter((file) => !file.includes(".test."))
+        .flatMap(
+          (file) => readFileSync(join(root, file), "utf8").match(/\b(THESEUS|ANTHROPIC|OPENAI|OTEL)_\w+/g) ?? [],
+        ),
+    )
+  return [...namedIn("{packages,apps}/*/src/**/*.ts").intersection(namedIn("docs/*.md"))].map(
+    (name) => `variable ${name}`,
+  )
+}
 
 /** Every place in a JSON Schema, with its type or value. */
 const placesIn = (schema, document, at, seen = []) => {
@@ -125,6 +149,8 @@ const outputs = async () => {
   }
   await record("dispatch --dry-run", ...s.dispatchArgs().slice(1))
   await record("dispatch", ...s.dispatchArgs().slice(1))
+  for (const { name, input_schema: input } of s.server.requests[0].body.tools)
+    facts.push(...placesIn(input, input, `tool ${name}`))
   for (const name of [
     "show",
     "wait",
@@ -157,7 +183,8 @@ const outputs = async () => {
   return facts
 }
 
-export const surface = async () => [...new Set([...library(), ...published(), ...(await outputs())])].sort()
+export const surface = async () =>
+  [...new Set([...library(), ...variables(), ...published(), ...(await outputs())])].sort()
 
 const record = join(import.meta.dir, "surface.txt")
 

@@ -94,13 +94,13 @@ const rulesOnBase = Effect.fnUntraced(function* (
   const { runs } = yield* runTrial(yield* vault.treeOf(spec.base), "base", commands)
   return runs.map((run, index) => {
     const { pass, detail } = grade(run, excusable)
-    const program = pass ? undefined : missingProgram(run)
+    const missing = pass ? undefined : missingProgram(run)
     return {
       name: commands[index]?.rule ?? "",
       kind: run.kind,
       before: pass ? "pass" : "fail",
       after: null,
-      detail: `\`${run.name}\`: ${program ? `${program} is not on PATH.` : detail}`,
+      detail: `\`${run.name}\`: ${missing ? `${missing} is not on PATH.` : detail}`,
     }
   })
 })
