@@ -97,7 +97,7 @@ export const Spending = ({ budget, continued, spending, mission, runningMillis }
       {(spending.length > 0 || !isHosted(mission)) && (
         <>
           <Gauge label="Tokens" used={tokensOf(used)} limit={budget.tokens} format={compact} />
-          {tokensOf(used) > 0 && (
+          {spending.length > 0 && (
             <>
               <Chart
                 label="Tokens and cache hits so far, by step"
