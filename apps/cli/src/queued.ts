@@ -1,6 +1,6 @@
 import { Effect } from "effect"
 import type { Missions, MissionsError, MissionView } from "theseus-missions/harness"
-import { isReady, isTended } from "../../daemon/src/roster.js"
+import { asQueued, isReady, isTended } from "../../daemon/src/roster.js"
 
 /** The Capsule knows only that nobody runs a mission. One that waits for a slot of a live daemon is `queued`. */
 export const withQueue = Effect.fnUntraced(function* (
@@ -8,5 +8,5 @@ export const withQueue = Effect.fnUntraced(function* (
 ): Effect.fn.Return<MissionView, MissionsError, Missions> {
   const waitsForSlot =
     mission.status !== "queued" && !mission.pooled && (yield* isReady(mission)) && (yield* isTended(mission.id))
-  return waitsForSlot ? { ...mission, status: "queued", reason: null, resumesAt: null } : mission
+  return waitsForSlot ? asQueued(mission) : mission
 })

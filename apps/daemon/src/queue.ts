@@ -11,7 +11,7 @@ import {
   type MissionView,
 } from "theseus-missions/harness"
 import { explained } from "./pool.js"
-import { awaitMission, isReady } from "./roster.js"
+import { asQueued, awaitMission, isReady } from "./roster.js"
 import { inheritedVariables, makeScheduler } from "./scheduler.js"
 
 type Answer<A> = Effect.Effect<A, MissionsError>
@@ -54,7 +54,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<
 
   const present = Effect.fnUntraced(function* (mission: MissionView) {
     const queued = scheduler.has(mission.id) && (yield* isReady(mission))
-    return queued ? { ...mission, status: "queued" as const, reason: null, resumesAt: null } : mission
+    return queued ? asQueued(mission) : mission
   })
 
   const withMissions = Effect.provideService(Missions, missions)

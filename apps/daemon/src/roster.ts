@@ -30,6 +30,13 @@ export const writeRoster = (home: string, roster: Roster): Effect.Effect<void, M
 export const isReady = (mission: MissionView): Effect.Effect<boolean> =>
   Effect.map(Clock.currentTimeMillis, (now) => readyAt(mission) <= now)
 
+export const asQueued = (mission: MissionView): MissionView => ({
+  ...mission,
+  status: "queued",
+  reason: null,
+  resumesAt: null,
+})
+
 /** Whether the pool or a live daemon runs the mission whenever it is ready. Any process can tell. */
 export const isTended = Effect.fnUntraced(function* (id: string): Effect.fn.Return<boolean, MissionsError, Missions> {
   const { home, database, show } = yield* Missions

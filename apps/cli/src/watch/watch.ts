@@ -1,10 +1,11 @@
 import { Cause, Effect, Number as Numbers, Stream } from "effect"
 import type { BusEvent, CapsuleEvent } from "theseus-missions"
 import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
-import { isReady, isTended } from "../../../daemon/src/roster.js"
+import { isTended } from "../../../daemon/src/roster.js"
 import { arrange, gistOf, hasCause, unfinished } from "../../../web/src/standing.js"
 import { activityOf, describeEvent } from "../describe-event.js"
 import { describeMission } from "../describe-mission.js"
+import { withQueue } from "../queued.js"
 import { painter } from "../terminal.js"
 import { listFrame, missionFrame, roomIn } from "./frames.js"
 import { openScreen, type View } from "./screen.js"
@@ -31,20 +32,15 @@ const again = <E, R>(work: Effect.Effect<unknown, E, R>) =>
 
 /** As on the dashboard: the newest missions, and every unfinished one however old it is. */
 export const board: Effect.Effect<ReadonlyArray<MissionView>, MissionsError, Missions> = Missions.use(({ list }) =>
-  Effect.zipWith(list({ limit: 100 }), list({ status: unfinished }), (newest, open) => arrange(newest, open)),
+  Effect.zipWith(list({ limit: 100 }), list({ status: unfinished }), (newest, open) => arrange(newest, open)).pipe(
+    Effect.flatMap(Effect.forEach(withQueue)),
+    Effect.map(arrange),
+  ),
 )
-
-/** As the daemon shows it: a mission that it is about to take up needs nobody. */
-const withQueue = Effect.fnUntraced(function* (mission: MissionView) {
-  const isQueued = mission.status !== "queued" && (yield* isReady(mission)) && (yield* isTended(mission.id))
-  return isQueued ? { ...mission, status: "queued" as const, reason: null, resumesAt: null } : mission
-})
-
-const liveBoard = Effect.map(Effect.flatMap(board, Effect.forEach(withQueue)), arrange)
 
 /** Gives the id of the mission to follow. The cursor keeps to its mission when the order changes. */
 const listView = Effect.fnUntraced(function* (startAt: string | undefined): Watching<string> {
-  let missions = yield* liveBoard
+  let missions = yield* board
   let chosen = startAt
   const place = () =>
     Math.max(
@@ -53,7 +49,7 @@ const listView = Effect.fnUntraced(function* (startAt: string | undefined): Watc
     )
   return {
     refresh: again(
-      Effect.map(liveBoard, (latest) => {
+      Effect.map(board, (latest) => {
         chosen = missions[place()]?.id
         missions = latest
       }),
