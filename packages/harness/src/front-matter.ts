@@ -83,8 +83,9 @@ export const readFrontMatter = Effect.fnUntraced(function* <F extends Record<str
 ): Reading<Document<Decoded<F>>> {
   const fail = (problem: string) => refuse("config", `${path}: ${problem}`)
   const known = `The keys are ${listed(Object.keys(keys))}.`
-  const { fields: raw, body = "" } = (yield* splitFrontMatter(path, text)) ?? {}
-  if (!Predicate.isObject(raw))
+  const document = yield* splitFrontMatter(path, text)
+  const raw = document?.fields ?? {}
+  if (!document || !Predicate.isObject(raw))
     return yield* fail(`it must start with front matter, which is YAML between two --- lines. ${known}`)
   const unknown = Object.keys(raw).find((key) => !Object.hasOwn(keys, key))
   if (unknown !== undefined && otherKeys === "refuse") return yield* fail(`"${unknown}" is not a key. ${known}`)
@@ -98,5 +99,5 @@ export const readFrontMatter = Effect.fnUntraced(function* <F extends Record<str
         : fail(`${key} must be ${expects}, not ${JSON.stringify(value).slice(0, 80)}.`),
     )
   }
-  return { fields: fields as Decoded<F>, body: body.trim() }
+  return { fields: fields as Decoded<F>, body: document.body.trim() }
 })

@@ -65,6 +65,10 @@ export const workerBrief = (
 const unchanged =
   "You have not changed any file. Code or a tool call that is only written out in an answer does nothing: call edit_file or write_file."
 
+/** A host has tools of its own. If it changed nothing, it has most likely edited the user's checkout. */
+export const forHost = (told: string): string =>
+  told.replace(unchanged, "No file in `workspace` has changed. Edits anywhere else, such as in `repo`, are not seen.")
+
 /** What the agent is told of a verdict that it may improve on. */
 export const feedback = {
   criteria: (failing: ReadonlyArray<CriterionResult>, changed: boolean): string =>

@@ -14,7 +14,10 @@ test("with no model, a host works in the clone, is told what fails, and gets a v
   expect(readFileSync(join(workspace, "node_modules/dep/index.js"), "utf8")).toBe("carried")
   expect(await first.tool("submit", { id })).toMatchObject({
     status: "waiting",
-    reason: { kind: "host", message: expect.stringMatching(/^The work is not done/) },
+    reason: {
+      kind: "host",
+      message: expect.stringMatching(/^The work is not done. No file in `workspace` has changed/),
+    },
     criteria: [{ after: "fail" }],
   })
   await first.stop()

@@ -37,7 +37,7 @@ export const findRules: ServedTool<Missions> = defineTool({
 export const citeRule: ServedTool<Missions> = defineTool({
   name: "cite_rule",
   description:
-    "Say that you applied a rule, and how. A mission's report shows it as your claim. It is `recorded` only for a mission that nothing else is running.",
+    "Say that you applied a rule, and how. A mission's report shows it as your claim. It is `recorded` only for a mission that is `waiting`.",
   input: Schema.Struct({ ...place, ...Citation.fields }),
   output: Schema.Struct({ name: Schema.String, recorded: Schema.Boolean }),
   failure: MissionsError,

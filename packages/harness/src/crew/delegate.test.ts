@@ -97,3 +97,9 @@ test.each([
   await expect(refused).rejects.toThrow(`.theseus/crew/${name}.md: ${problem}`)
   expect(await missions.use((service) => service.list())).toEqual([])
 })
+
+test("a role may leave out every key", async () => {
+  await using missions = openMissions(crew({ "#": [call("plain", { task: "Look." })], "Look.": [{ text: "Seen." }] }))
+  await missions.dispatch({ repo: repoWith({ plain: "---\n---\nYou look around.\n" }), check, attempts: 1 })
+  expect(missions.heard("tool")).toEqual(["Seen."])
+})

@@ -13,6 +13,7 @@ import {
 import { findMission } from "../archive.js"
 import { type MissionsError, refuse } from "../machine.js"
 import { type MissionView, viewOf } from "../mission-view.js"
+import { forHost } from "../prompts.js"
 
 /** The `model` of a mission whose work an MCP host does itself, and that has no judge to need one. */
 export const noWorkerModel = "host"
@@ -24,7 +25,7 @@ export const awaitingHost = Effect.fnUntraced(function* (engine: Engine): Effect
   const onMain = ({ thread }: { readonly thread: string }) => thread === "main"
   const answered = (yield* journal.recall("dispatch.answer")).findLast(onMain)?.seq ?? 0
   const news = (yield* journal.recall("message.user")).filter((event) => onMain(event) && event.seq > answered)
-  return yield* new DispatchParked({ kind: "host", message: news.map(({ data }) => data.text).join("\n\n") })
+  return yield* new DispatchParked({ kind: "host", message: news.map(({ data }) => forHost(data.text)).join("\n\n") })
 })
 
 /** Records the host's answer where an agent's would be, so that the next run goes straight to the verdict. */
