@@ -69,9 +69,8 @@ test("a worker that wakes after its lease has passed can record nothing, and goe
 
 test("a worker that joins takes nearly every shard, and does not cut off the write", async () => {
   await using pool = await midWrite()
-  await pool.worker(1000)
-  const newest = `SELECT count(*)::int AS n FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' GROUP BY backend_start HAVING backend_start > (SELECT at::timestamptz FROM events WHERE type = 'mission.start')`
-  await until(async () => (await pool.query(newest))[0]?.n > 290)
+  const { address } = await pool.worker(1000)
+  await until(async () => (await pool.query("SELECT 1 FROM cluster_locks WHERE address = $1", address)).length > 60)
   pool.finish()
   expect(await pool.outcome()).toEqual({ ...whole, runs: 1 })
 })

@@ -30,8 +30,9 @@ export const offerMissions = Effect.fnUntraced(function* (
       due.set(key, at)
       if (at > now) continue
       const workers = (yield* members).filter(({ reachable }) => reachable)
-      if (!(yield* place(id, workers.length))) return
-      due.set(key, (yield* Clock.currentTimeMillis) + patience)
+      const answer = yield* place(id, workers.length)
+      if (answer === "full") return
+      if (answer === "taken") due.set(key, (yield* Clock.currentTimeMillis) + patience)
     }
   })
   // Cluster itself reports a database that has gone away.

@@ -51,18 +51,26 @@ export const joinPool = Effect.fnUntraced(function* (
   const worker = `${address.host}:${address.port}`
 
   const take = Effect.fnUntraced(function* (id: string) {
-    if (FiberMap.hasUnsafe(runs, id) || [...runs].length >= parallel) return { worker, taken: false }
+    if (FiberMap.hasUnsafe(runs, id)) return "busy" as const
+    if ([...runs].length >= parallel) return "full" as const
     yield* FiberMap.run(runs, id, run(id))
-    return { worker, taken: true }
+    return "taken" as const
   })
   const duties = Layer.mergeAll(
-    MissionEntity.toLayer({ Offer: ({ payload }) => take(payload.missionId) }, { maxIdleTime: "5 seconds" }),
+    MissionEntity.toLayer(
+      { Offer: ({ payload }) => Effect.map(take(payload.missionId), (answer) => ({ worker, answer })) },
+      { maxIdleTime: "5 seconds" },
+    ),
     Singleton.make("theseus/offers", offerMissions(dueAt)),
   )
 
   const config = ShardingConfig.layer({
     runnerAddress: Option.some(address),
     runnerShardWeight: parallel,
+    // At a join, Cluster releases shards one by one on one connection, and all have 2 seconds between them. An advisory
+    // lock takes two statements, so a slow worker can finish none and retry for ever. A row takes one.
+    shardsPerGroup: 64,
+    shardLockDisableAdvisory: true,
     shardLockExpiration: membership,
     shardLockRefreshInterval: "2 seconds",
     refreshAssignmentsInterval: "500 millis",
