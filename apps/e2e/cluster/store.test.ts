@@ -1,8 +1,10 @@
 import { afterAll, expect, test } from "bun:test"
-import { Effect, Fiber, Layer } from "effect"
+import { PgClient } from "@effect/sql-pg"
+import { Effect, Fiber, Layer, Redacted } from "effect"
 import { Capsule, RuntimeBus, verifyChain } from "theseus-missions"
 import { postgres } from "theseus-missions/store"
 import { capsuleContract, runtimeBusContract } from "theseus-missions/testing"
+import { postgresCapsule } from "../../../packages/store/src/postgres/backend.js"
 import { startPostgres } from "./postgres.js"
 
 const server = startPostgres()
@@ -71,6 +73,19 @@ test("appends and commands go in exactly once while their connections are cut ag
     expect((yield* Effect.tap(capsule.read("m"), verifyChain)).slice(1).map(({ data }) => data)).toEqual(expected)
     expect((yield* bus.inbox("m", 0)).map(({ command }) => Number(command.text))).toEqual(expected)
   })
+})
+
+test("a commit that arrives again, late, does not move the log's head back", async () => {
+  const url = await server.newDatabase()
+  await append(url, "other")
+  const head = await Effect.gen(function* () {
+    const backend = yield* postgresCapsule(yield* PgClient.PgClient, Effect.orDie)
+    const owner = { missionId: "m", epoch: (yield* backend.claim("m", false)).epoch }
+    const event = (seq) => ({ ...note("{}"), missionId: "m", seq, at: "", hash: `hash ${seq}` })
+    for (const seq of [1, 1, 2, 1]) yield* backend.commit([{ owner, events: [event(seq)] }])
+    return (yield* backend.claim("m", true)).head
+  }).pipe(Effect.scoped, Effect.provide(PgClient.layer({ url: Redacted.make(url) })), Effect.runPromise)
+  expect(head).toEqual({ seq: 2, hash: "hash 2" })
 })
 
 test("an event near the limit and a large artifact come back whole", async () => {

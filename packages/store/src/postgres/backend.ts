@@ -23,6 +23,7 @@ export const postgresCapsule = Effect.fnUntraced(function* (
     Effect.forkScoped,
   )
 
+  // A first try that arrives after its repeat, and after later commits, must not move the head back.
   const commit = (writes: ReadonlyArray<CapsuleWrite>) => {
     const owners = [...Map.groupBy(writes, ({ owner }) => owner)].map(([{ missionId, epoch }, own]) => {
       const last = own.flatMap(({ events }) => events).at(-1)
@@ -37,6 +38,7 @@ export const postgresCapsule = Effect.fnUntraced(function* (
         FROM json_to_recordset(${JSON.stringify(owners)}::text::json)
           AS owners (id text, epoch int, seq int, hash text, type text, summary text)
         WHERE missions.id = owners.id AND missions.epoch = owners.epoch AND renewed IS NOT NULL
+          AND coalesce(owners.seq >= last_seq, true)
         RETURNING missions.id, missions.epoch, summary
       ), appended AS (
         INSERT INTO events (mission_id, seq, at, thread, type, data, hash)
