@@ -1,12 +1,12 @@
 import { afterAll, expect, test } from "bun:test"
-import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
 import { Capsule } from "theseus-missions"
 import { postgres as store } from "theseus-missions/store"
 import { scratch, writeFiles } from "../../../test/scratch.js"
-import { call, cli, git, hasSandbox, sandbox, scratchEnv, shell, write } from "../../../test/world.js"
-import { openPool } from "./pool.js"
+import { call, cli, git, hasSandbox, openMissions, sandbox, scratchEnv, shell, write } from "../../../test/world.js"
+import { openPool, until } from "./pool.js"
 import { startPostgres } from "./postgres.js"
 
 const postgres = startPostgres()
@@ -130,6 +130,52 @@ test("continue goes on in the pool and moves the branch, unless the user has mad
   ])
 })
 
+test("rules are enforced on a worker and can be read from here, and a draft comes home once", async () => {
+  const script = [call("propose_rule", { name: "tabs", description: "Use tabs", paths: ["*.txt"] }), fix]
+  await using pool = await openPool(postgres, script, {
+    "a.txt": "broken\n",
+    ".theseus/rules/no-todo.md": "---\ndescription: Leave no TODO\ncheck: '! grep TODO a.txt'\n---\n",
+  })
+  const id = await pool.queue()
+  rmSync(join(pool.repo, ".theseus"), { recursive: true })
+  const { loaded } = await pool.use(({ rules }) => rules.find({ id }, { name: "no-todo" }))
+  expect(loaded).toMatchObject([{ description: "Leave no TODO" }])
+
+  await pool.worker()
+  const drafts = () => pool.use(({ rules }) => rules.drafts(pool.repo))
+  expect((await pool.run("wait", id)).json.criteria).toMatchObject([
+    { kind: "check" },
+    { name: "no-todo", after: "pass" },
+  ])
+  expect(await drafts()).toMatchObject([{ name: "tabs", description: "Use tabs", paths: ["*.txt"], mission: id }])
+  await pool.use(({ rules }) => rules.reject(pool.repo, "tabs"))
+  await pool.use((missions) => missions.wait(id))
+  expect(await drafts()).toEqual([])
+})
+
+test("a delegate's writes travel, and it goes on with another worker", async () => {
+  const boss = [call("coder", { task: "SUBTASK" }), fix]
+  const coder = [shell("echo one >> steps"), shell("echo two >> steps")]
+  let stalled = false
+  const script = (turn, { messages }) => {
+    const isCoder = JSON.stringify(messages[0]).includes("SUBTASK")
+    if (!isCoder || turn !== 1 || stalled) return (isCoder ? coder : boss)[turn] ?? { text: "Done." }
+    stalled = true
+    return new Promise(() => {})
+  }
+  await using pool = await openPool(postgres, script, {
+    "a.txt": "broken\n",
+    ".theseus/crew/coder.md": "---\ntools: [shell]\n---\nYou code.\n",
+  })
+  const first = await pool.worker()
+  const id = await pool.queue()
+  await until(() => stalled)
+  await first.destroy()
+  await pool.worker()
+  const { status, branch } = (await pool.run("wait", id)).json
+  expect([status, git(pool.repo, "show", `${branch}:steps`)]).toEqual(["done", "one\ntwo"])
+})
+
 test("a cancel with no worker up commits the work so far, and runs no setup here", async () => {
   const script = [fix, call("ask_user", { question: "Go on?" })]
   await using pool = await openPool(postgres, script)
@@ -165,6 +211,8 @@ test("a mission in the foreground stays on its machine, though its log is shared
   const { id } = (await cli([...args, "--json"], here)).json
   await cli(["answer", id, "Yes"], there)
   expect((await cli(["resume", id], there)).stderr).toContain("has its files on the machine that dispatched it")
+  await using stranger = openMissions([], there)
+  await expect(stranger.use(({ rules }) => rules.find({ id }, {}))).rejects.toThrow("has its files on another machine")
   expect((await cli(["resume", id, "--json"], here)).json).toMatchObject({ status: "done", pooled: false })
   expect(worker.log()).not.toContain(id)
 })

@@ -1,9 +1,11 @@
-import { Effect, type Scope } from "effect"
+import { Effect, FileSystem, type Scope } from "effect"
 import { Capsule, type CapsuleError, type RuntimeBus, recordWhileWaiting } from "theseus-missions"
 import { findMission, listMissions } from "../archive.js"
 import { type MissionsError, refuse, type System, type SystemError } from "../machine.js"
 import { isOver } from "../mission-view.js"
 import { resolvePath } from "../option-files.js"
+import { scratchVault } from "../travel/arrive.js"
+import { travels } from "../travel/luggage.js"
 import { findRepository } from "../workspace/repository.js"
 import { vaultAt } from "../workspace/vault.js"
 import { workAt } from "../workspace/work.js"
@@ -50,7 +52,10 @@ export const makeRules = (onMachine: Run<never>, withStore: Run<Capsule | Runtim
     const { id, spec } = mission
     if (isOver(mission)) return yield* refuse("state", `Mission ${id} has ended. Name its repository instead.`)
     const directory = yield* missionFolder(id)
-    const tree = yield* committedTree(vaultAt(vaultPath(directory)), spec.base)
+    const vault = travels(spec) ? yield* scratchVault(id, spec) : vaultAt(vaultPath(directory))
+    if (!(yield* (yield* FileSystem.FileSystem).exists(vault.path)))
+      return yield* refuse("state", `Mission ${id} has its files on another machine. Name its repository instead.`)
+    const tree = yield* committedTree(vault, spec.base)
     const desk: Desk<MissionsError, never> = {
       root: spec.root,
       folder: spec.folder,

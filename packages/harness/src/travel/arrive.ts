@@ -1,13 +1,15 @@
 import { dirname, join } from "node:path"
-import { Effect, FileSystem } from "effect"
+import { Effect, FileSystem, type Scope } from "effect"
+import type { Capsule, CapsuleError } from "theseus-missions"
 import type { Steps, System, SystemError, Task } from "../machine.js"
+import { scratchFolder } from "../review/scratch-workspace.js"
 import { ignoreRulesOf } from "../workspace/base.js"
 import type { Checkout } from "../workspace/checkout.js"
 import { ownGit } from "../workspace/git.js"
-import type { Vault } from "../workspace/vault.js"
+import { type Vault, vaultAt } from "../workspace/vault.js"
 import { createWork, workAt } from "../workspace/work.js"
-import { Workspace } from "../workspace/workspace.js"
-import { type Shelf, unbundle } from "./bundle.js"
+import { vaultPath, Workspace } from "../workspace/workspace.js"
+import { type Shelf, shelfOf, unbundle } from "./bundle.js"
 import type { Shipment, TravellingSpec } from "./luggage.js"
 
 /** Makes a vault that holds the base, from the Capsule alone. */
@@ -27,6 +29,16 @@ export const unpackBase = Effect.fnUntraced(function* <E>(
     yield* fs.writeFileString(join(vault.path, path), text)
   }
   yield* receive(shelf, vault, [{ commit: base, bundle: luggage.base }])
+})
+
+/** The same, for the length of the scope. */
+export const scratchVault = Effect.fnUntraced(function* (
+  id: string,
+  spec: TravellingSpec,
+): Effect.fn.Return<Vault, SystemError | CapsuleError, System | Capsule | Scope.Scope> {
+  const vault = vaultAt(vaultPath(yield* scratchFolder()))
+  yield* unpackBase(yield* shelfOf(id), vault, spec)
+  return vault
 })
 
 export const receive = Effect.fnUntraced(function* <E>(

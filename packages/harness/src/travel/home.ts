@@ -2,13 +2,12 @@ import { Effect, FileSystem } from "effect"
 import { Capsule, type CapsuleError } from "theseus-missions"
 import { refuse, type System, type SystemError } from "../machine.js"
 import { isOver, type StoredMission } from "../mission-view.js"
-import { scratchFolder } from "../review/scratch-workspace.js"
 import { branchesOf } from "../workspace/branch.js"
 import { line, userGit } from "../workspace/git.js"
-import { diffIn, vaultAt } from "../workspace/vault.js"
-import { vaultPath } from "../workspace/workspace.js"
-import { receive, unpackBase } from "./arrive.js"
+import { diffIn } from "../workspace/vault.js"
+import { receive, scratchVault } from "./arrive.js"
 import { shelfOf, unbundle } from "./bundle.js"
+import { bringDrafts } from "./drafts.js"
 import { shipments, type TravellingSpec, travels } from "./luggage.js"
 
 type Fetching<A> = Effect.Effect<A, SystemError | CapsuleError, System | Capsule>
@@ -19,16 +18,19 @@ export const isHeld = (root: string, commit: string): Effect.Effect<boolean, nev
     Effect.match({ onSuccess: (refs) => refs !== "", onFailure: () => false }),
   )
 
-/** Puts the result of a pool's mission on its branch, if its repository is on this machine and lacks it. */
+/** Puts the result of a pool's mission on its branch, and stages its drafts, if its repository is on this machine. */
 export const bringHome = (mission: StoredMission): Fetching<void> =>
   Effect.gen(function* () {
     const { id, spec, closed } = mission
-    if (!travels(spec) || !isOver(mission) || !closed?.delivery) return
+    if (!travels(spec) || !isOver(mission) || !(yield* (yield* FileSystem.FileSystem).exists(spec.root))) return
+    const events = yield* (yield* Capsule).read(id)
+    yield* bringDrafts(spec, events)
+    if (!closed?.delivery) return
     const { commit, branch } = closed.delivery
-    if (!(yield* (yield* FileSystem.FileSystem).exists(spec.root)) || (yield* isHeld(spec.root, commit))) return
+    if (yield* isHeld(spec.root, commit)) return
 
     const git = userGit(spec.root)
-    const results = shipments(yield* (yield* Capsule).read(id), "travel.result")
+    const results = shipments(events, "travel.result")
     yield* unbundle(yield* shelfOf(id), git, results.findLast((result) => result.commit === commit)?.bundle ?? [])
 
     const found = (yield* branchesOf(spec.root, id)).find(({ name }) => name === branch)
@@ -64,8 +66,7 @@ export const diffAbroad = (mission: StoredMission, spec: TravellingSpec): Fetchi
     const shipped = closed ? shipments(events, "travel.result").slice(-1) : shipments(events, "travel.work")
     const last = shipped.at(-1)
     if (!last) return new Uint8Array()
-    const vault = vaultAt(vaultPath(yield* scratchFolder()))
-    const shelf = yield* shelfOf(mission.id)
-    yield* Effect.andThen(unpackBase(shelf, vault, spec), receive(shelf, vault, shipped))
+    const vault = yield* scratchVault(mission.id, spec)
+    yield* receive(yield* shelfOf(mission.id), vault, shipped)
     return (yield* diffIn(vault.git, spec.base, last.commit)).bytes
   }).pipe(Effect.scoped)
