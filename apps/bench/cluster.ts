@@ -17,6 +17,7 @@ const fix = write("a.txt", "fixed\n")
 const done = { text: "Done." }
 const kibibyte = () => randomBytes(768).toString("base64")
 const seconds = (millis: number) => `${(millis / 1000).toFixed(1)} s`
+const mean = (numbers) => numbers.reduce((sum, n) => sum + n) / numbers.length
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`)
 const goal = (met: boolean) => {
   if (!met) process.exitCode = 1
@@ -27,7 +28,6 @@ const allDone = async (pool, ids) => {
   await until(async () => (await pool.query("SELECT 1 FROM missions WHERE NOT ended")).length === 0 || Bun.sleep(400))
   const missions = await Promise.all(ids.map(pool.show))
   if (missions.some(({ status }) => status !== "done")) throw new Error("A mission did not end done.")
-  return missions
 }
 
 const batch = async () => {
@@ -41,15 +41,31 @@ const batch = async () => {
     await Bun.sleep(3000)
     const started = Date.now()
     while (ids.length < missions) ids.push(await pool.queue())
-    return Math.max(...(await allDone(pool, ids)).map(({ endedAt }) => Date.parse(endedAt))) - started
+    await allDone(pool, ids)
+    const times = async (type) =>
+      (await pool.query("SELECT at FROM events WHERE type = $1 ORDER BY at", type)).map(({ at }) => Date.parse(at))
+    const [starts, closes] = [await times("mission.start"), await times("mission.close")]
+    if (starts.length !== missions) throw new Error("A mission moved between workers.")
+    const slots = workers * parallel
+    return {
+      total: closes.at(-1) - started,
+      filled: starts[slots - 1] - started,
+      mission: mean(closes) - mean(starts),
+      // Once all are filled, each start is in the slot that has been free the longest.
+      gap: mean(starts.slice(slots)) - mean(closes.slice(0, -slots)),
+    }
   }
   const [one, three] = [await timeOn(1), await timeOn(3)]
-  const ratio = one / three
+  const both = (name) => `${seconds(one[name])}, ${seconds(three[name])}`
+  const ratio = one.total / three.total
   row(
     `${missions} missions on one worker, and on three`,
-    `${seconds(one)}, ${seconds(three)}: ${ratio.toFixed(2)}×`,
+    `${both("total")}: ${ratio.toFixed(2)}×`,
     `2.5×: ${goal(ratio >= 2.5)}`,
   )
+  row("Of that, from the first dispatch until every slot is filled", both("filled"), "")
+  row(`A mission from start to close, with ${seconds(3 * reply)} of it the model's`, both("mission"), "")
+  row("From a mission's close to the next start in its slot", both("gap"), "")
 }
 
 const takeover = async () => {
@@ -146,9 +162,10 @@ const capacity = async () => {
     `${Math.round(steps)} writing steps a second, or ${Math.round(polls)} looks for commands`,
     "",
   )
+  // A step has its own look. Besides, a worker looks five times a second for all its missions, which are 4 by default.
   row(
     "So, running missions with a write every 5 s",
-    `about ${Number((1 / (0.2 / steps + 5 / polls)).toPrecision(2))}`,
+    `about ${Number((1 / (0.2 / steps + 5 / 4 / polls)).toPrecision(2))}`,
     "",
   )
 }
