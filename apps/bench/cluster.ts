@@ -1,5 +1,6 @@
 // The pool: `bun run bench cluster`, or `bun apps/bench/cluster.ts [batch] [takeover] [writes] [capacity]`.
 // docs/cluster.md has the method and the figures.
+
 import { randomBytes } from "node:crypto"
 import { rmSync } from "node:fs"
 import { loadavg } from "node:os"
@@ -7,8 +8,9 @@ import { Effect } from "effect"
 import { Capsule, newMissionId, RuntimeBus } from "theseus-missions"
 import { postgres as store } from "theseus-missions/store"
 import { scratchRoot } from "../../test/scratch.js"
+import { until } from "../../test/until.js"
 import { call, write } from "../../test/world.js"
-import { openPool, until } from "../e2e/cluster/pool.js"
+import { openPool } from "../e2e/cluster/pool.js"
 import { startPostgres } from "../e2e/cluster/postgres.js"
 
 using postgres = startPostgres()

@@ -1,11 +1,12 @@
 // A whole mission on a large repository, beside the least that any tool with a private copy would do.
+
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { serveModel } from "../../packages/models/test/serve-model.js"
 import { scratch } from "../../test/scratch.js"
+import { until } from "../../test/until.js"
 import { git, makeRepo, scratchEnv, write } from "../../test/world.js"
 import { run } from "../e2e/package/machine.js"
-import { until } from "../e2e/reliability/station.js"
 import { theseus } from "./installed.js"
 import { goal, race, time } from "./report.js"
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { Effect } from "effect"
-import { until } from "../../../packages/harness/test/user-repository.js"
+import { until } from "../../../test/until.js"
 import { call, cli } from "../../../test/world.js"
 import { openDaemon, task } from "../../daemon/test/daemon.js"
 

@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test"
 import { Effect } from "effect"
 import { verifyChain } from "theseus-missions"
+import { until } from "../../../test/until.js"
 import { git, shell } from "../../../test/world.js"
-import { openPool, until } from "./pool.js"
+import { openPool } from "./pool.js"
 import { startPostgres } from "./postgres.js"
 
 const steps = ["step-1", "step-2", "step-3"]

@@ -6,8 +6,9 @@ import { Capsule } from "theseus-missions"
 import { apiClient } from "theseus-missions/api"
 import { postgres as store } from "theseus-missions/store"
 import { scratch, writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { cli, git, sandbox, scratchEnv, shell, write } from "../../../test/world.js"
-import { openPool, until } from "./pool.js"
+import { openPool } from "./pool.js"
 import { startPostgres } from "./postgres.js"
 
 const postgres = startPostgres()

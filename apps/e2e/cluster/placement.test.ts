@@ -3,7 +3,7 @@ import { connect, createServer } from "node:net"
 import { Effect, Layer, Logger, Redacted } from "effect"
 import { joinPool } from "theseus-missions/cluster"
 import { postgres as store } from "theseus-missions/store"
-import { until } from "./pool.js"
+import { until } from "../../../test/until.js"
 import { startPostgres } from "./postgres.js"
 
 const postgres = startPostgres()

@@ -4,15 +4,8 @@ import { Effect, ManagedRuntime } from "effect"
 import { Missions, missionsLayer } from "theseus-missions/harness"
 import { serveModel } from "../../../packages/models/test/serve-model.js"
 import { scratch } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { bin, cli, makeRepo, sandbox, scratchEnv } from "../../../test/world.js"
-
-export const until = async (holds) => {
-  for (;;) {
-    const found = await holds()
-    if (found) return found
-    await Bun.sleep(100)
-  }
-}
 
 /** An empty database, a model on loopback that plays `script`, a user with a repository, and workers on request. */
 export const openPool = async (postgres, script, files = { "a.txt": "broken\n" }) => {

@@ -3,16 +3,10 @@ import { chownSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { SQL } from "bun"
+import { freePort } from "../port.js"
 
 const [debian] = [...new Bun.Glob("/usr/lib/postgresql/*/bin/initdb").scanSync()].sort().reverse()
 const initdb = Bun.which("initdb") ?? debian
-
-export const freePort = () => {
-  const probe = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } })
-  const { port } = probe
-  probe.stop()
-  return port
-}
 
 /** A PostgreSQL of the caller's own, in a scratch folder, on a free loopback port. Use it with `using`. */
 export const startPostgres = () => {

@@ -5,8 +5,9 @@ import { Effect } from "effect"
 import { Capsule } from "theseus-missions"
 import { postgres as store } from "theseus-missions/store"
 import { scratch, writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { call, cli, git, hasSandbox, openMissions, sandbox, scratchEnv, shell, write } from "../../../test/world.js"
-import { openPool, until } from "./pool.js"
+import { openPool } from "./pool.js"
 import { startPostgres } from "./postgres.js"
 
 const postgres = startPostgres()

@@ -1,9 +1,11 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config.yaml has placeholders of this form
+
 import { expect, test } from "bun:test"
 import { join } from "node:path"
 import { writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { call, git, shell, write } from "../../../test/world.js"
-import { sleeper, station, until } from "../reliability/station.js"
+import { sleeper, station } from "../reliability/station.js"
 
 const fix = write("a.txt", "fixed\n")
 

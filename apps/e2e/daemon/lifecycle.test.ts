@@ -4,8 +4,9 @@ import { join } from "node:path"
 import { Effect, Stream } from "effect"
 import { RuntimeBus } from "theseus-missions"
 import { httpBus } from "theseus-missions/api"
+import { until } from "../../../test/until.js"
 import { call, cli, git, shell, write } from "../../../test/world.js"
-import { sleeper, until } from "../reliability/station.js"
+import { sleeper } from "../reliability/station.js"
 import { served } from "./served.js"
 
 const fix = write("a.txt", "fixed\n")

@@ -7,13 +7,8 @@ import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client
 import { StreamableHTTPClientTransport as Http1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js"
 import { writeFiles } from "../../../test/scratch.js"
 import { bin, sandbox } from "../../../test/world.js"
+import { freePort } from "../port.js"
 import { station } from "../reliability/station.js"
-
-/** A port that was free a moment ago, so that a daemon comes back where it was. */
-export const freePort = () => {
-  using listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } })
-  return listener.port
-}
 
 /** A station whose daemon, once something has started it, is stopped at the end. */
 export const served = (script, config = `sandbox: "${sandbox}"`) => {

@@ -11,8 +11,9 @@ import {
 } from "node:fs"
 import { join } from "node:path"
 import { scratch, writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { bin, cli } from "../../../test/world.js"
-import { sleeper, until } from "../reliability/station.js"
+import { sleeper } from "../reliability/station.js"
 import { newcomer, runHook } from "./newcomer.js"
 
 const configs = {

@@ -2,9 +2,10 @@ import { describe, expect, test } from "bun:test"
 import { appendFileSync, existsSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { scratch, writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { cli, git, makeRepo, sandbox, startCli } from "../../../test/world.js"
 import { userWithout } from "../package/machine.js"
-import { sleeper, until } from "../reliability/station.js"
+import { sleeper } from "../reliability/station.js"
 import { hosts, installed } from "./real-hosts.js"
 
 const { PATH } = userWithout("claude", "codex")

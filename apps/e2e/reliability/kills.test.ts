@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test"
 import { Effect, Random } from "effect"
 import { verifyChain } from "theseus-missions"
+import { until } from "../../../test/until.js"
 import { call, git, hasSandbox, shell, write } from "../../../test/world.js"
-import { station, until } from "./station.js"
+import { station } from "./station.js"
 
 const killsALane = 100
 const entries = [1, 2, 3, 4, 5, 6]

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test"
+import { until } from "../../../test/until.js"
 import { call, cli, git, hasSandbox, shell, write } from "../../../test/world.js"
-import { sleeper, station, until } from "./station.js"
+import { sleeper, station } from "./station.js"
 
 const fix = write("a.txt", "fixed\n")
 

@@ -2,8 +2,9 @@ import { expect, test } from "bun:test"
 import { execFileSync } from "node:child_process"
 import { join } from "node:path"
 import { scratch } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { bin, call, shell, write } from "../../../test/world.js"
-import { sleeper, station, until } from "./station.js"
+import { sleeper, station } from "./station.js"
 
 /** Dispatches in a terminal of its own. */
 const inTmux = (s, ...flags) => {

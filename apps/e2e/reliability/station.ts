@@ -4,10 +4,6 @@ import { join } from "node:path"
 import { serveModel } from "../../../packages/models/test/serve-model.js"
 import { cli, makeRepo, sandbox, scratchEnv, startCli } from "../../../test/world.js"
 
-export const until = async (holds) => {
-  while (!(await holds())) await Bun.sleep(20)
-}
-
 /** A repository to mend, a home, and a model service on loopback that plays `script`, for the real CLI to use. */
 export const station = (script, { service = "anthropic", env: more = {} } = {}) => {
   const play = Array.isArray(script) ? (turn) => script[turn] ?? { text: "Done." } : script

@@ -1,11 +1,12 @@
 // `bun apps/e2e/stored/make.ts N` stores missions in today's format, as the fixtures of format N. It replaces none.
+
 import { execFileSync } from "node:child_process"
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { scratchRoot, writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { makeRepo } from "../../../test/world.js"
 import { startPostgres } from "../cluster/postgres.js"
-import { until } from "../reliability/station.js"
 import { machine, scripts } from "./machine.js"
 
 const fill = async (target, url?) => {

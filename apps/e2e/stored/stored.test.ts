@@ -2,9 +2,9 @@ import { expect, test } from "bun:test"
 import { execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { until } from "../../../test/until.js"
 import { git, hasSandbox } from "../../../test/world.js"
 import { startPostgres } from "../cluster/postgres.js"
-import { until } from "../reliability/station.js"
 import { machine } from "./machine.js"
 
 const fixtures = [...new Bun.Glob("format-*/*/missions.json").scanSync(import.meta.dir)].map(dirname)

@@ -5,8 +5,8 @@ import manifest from "../../../package.json" with { type: "json" }
 import { writeFiles } from "../../../test/scratch.js"
 import { call, cli, write } from "../../../test/world.js"
 import { schemas } from "../../daemon/scripts/schemas.js"
-import { freePort } from "../cluster/postgres.js"
 import { userWithout } from "../package/machine.js"
+import { freePort } from "../port.js"
 import { station } from "../reliability/station.js"
 
 const root = join(import.meta.dir, "../../..")

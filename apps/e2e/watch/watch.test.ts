@@ -2,10 +2,11 @@ import { expect, test } from "bun:test"
 import { chmodSync, existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { scratch } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { bin, call, cli, write } from "../../../test/world.js"
 import { served } from "../daemon/served.js"
 import { run } from "../package/machine.js"
-import { station, until } from "../reliability/station.js"
+import { station } from "../reliability/station.js"
 
 const ask = call("ask_user", { question: "Which one?" })
 

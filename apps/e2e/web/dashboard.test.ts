@@ -2,8 +2,8 @@ import { afterAll, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { call, makeRepo, shell, write } from "../../../test/world.js"
-import { until } from "../reliability/station.js"
 import { control, expectAccessible, launch, visit } from "./browser.js"
 
 const browser = await launch()

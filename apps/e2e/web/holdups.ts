@@ -1,6 +1,6 @@
 import { writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { sandbox, write } from "../../../test/world.js"
-import { until } from "../reliability/station.js"
 import { control } from "./browser.js"
 
 const limit = { error: { status: 429, message: "Limit reached", headers: { "retry-after": "3600" } } }

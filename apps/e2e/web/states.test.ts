@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "bun:test"
-import { until } from "../reliability/station.js"
+import { until } from "../../../test/until.js"
 import { afternoon } from "./afternoon.js"
 import { expectAccessible, launch, visit } from "./browser.js"
 import { holdups } from "./holdups.js"

@@ -3,8 +3,9 @@ import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { processesOf, startOwner } from "../../../packages/harness/test/owner.js"
 import { pathWith } from "../../../packages/harness/test/stand-ins.js"
-import { contentsOf, filesIn, preserved, until } from "../../../packages/harness/test/user-repository.js"
+import { contentsOf, filesIn, preserved } from "../../../packages/harness/test/user-repository.js"
 import { scratch, writeFiles } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { git, makeRepo, openMissions, sandbox, shell, write } from "../../../test/world.js"
 
 test("an owner killed after each of the workspace's git commands in turn still delivers the same one commit", async () => {

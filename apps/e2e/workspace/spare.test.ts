@@ -2,8 +2,8 @@ import { expect, test } from "bun:test"
 import { readdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { scratch } from "../../../test/scratch.js"
+import { until } from "../../../test/until.js"
 import { git, makeRepo, openMissions, shell } from "../../../test/world.js"
-import { until } from "../reliability/station.js"
 
 /** Large enough that its trials share one checkout. */
 const largeRepo = (more = {}) => {

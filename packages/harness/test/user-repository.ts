@@ -34,8 +34,3 @@ export const runOn = async (repo, command, { watched = repo, env = scratchEnv(),
   expect(contentsOf(watched)).toEqual(before)
   return { ...mission, env, output: missions.requests.length > 1 ? missions.heard("tool")[0] : undefined }
 }
-
-/** Waits for something that another process brings about. The test's timeout bounds it. */
-export const until = async (holds) => {
-  while (!(await holds())) await Bun.sleep(20)
-}

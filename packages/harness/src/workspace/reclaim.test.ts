@@ -2,9 +2,10 @@ import { expect, test } from "bun:test"
 import { existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { writeFiles } from "../../../../test/scratch.js"
+import { until } from "../../../../test/until.js"
 import { makeRepo, openMissions, sandbox, shell } from "../../../../test/world.js"
 import { processesOf } from "../../test/owner.js"
-import { preserved, until } from "../../test/user-repository.js"
+import { preserved } from "../../test/user-repository.js"
 import { tagged } from "./tag.js"
 
 const hasProc = existsSync("/proc/self/environ")
