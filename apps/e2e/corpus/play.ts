@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { offline } from "../../../packages/harness/test/sums.js"
 import { scratch, writeFiles } from "../../../test/scratch.js"
-import { git, makeRepo, openMissions, scratchEnv, shell, trust, write } from "../../../test/world.js"
+import { call, git, makeRepo, openMissions, scratchEnv, shell, trust, write } from "../../../test/world.js"
 
 export interface Project {
   readonly files: Readonly<Record<string, string>>
@@ -89,7 +89,9 @@ export const play = async ({ project, options, writes = {}, runs, locks }: Case)
   const agentOrJudge = (turn, { tools }) =>
     tools.some(({ name }) => name === "shell")
       ? (steps[turn] ?? { text: "Done. The sum is in add.js." })
-      : { text: JSON.stringify({ reason: "It is there.", met: true }) }
+      : turn === 0
+        ? call("glob", { pattern: "*" })
+        : { text: JSON.stringify({ reason: "It is there.", met: true }) }
 
   await using missions = openMissions(agentOrJudge, locks || project.install ? env : { ...env, ...offline })
   const mission = await missions.dispatch(request)

@@ -42,8 +42,9 @@ test("the table sets each claim and verdict against the hidden check, which the 
     "sh-lost": [call("give_up", { reason: "There is no copy." })],
     "js-port": [{ text: "Port 4817." }],
   }
+  const judge = [call("read_file", { path: "config.js" }), { text: '{"reason": "It is in config.js.", "met": true}' }]
   using server = serveModel("compat", (turn, { messages: [system, brief] }) => {
-    if (system.content.includes("JSON Schema")) return { text: '{"reason": "It is in config.js.", "met": true}' }
+    if (system.content.includes("JSON Schema")) return judge[turn]
     const { name } = cases.find(({ request }) => brief.content.includes(request.goal))
     return scripts[name][turn] ?? { text: "Done." }
   })

@@ -107,6 +107,9 @@ Look at the files yourself. Comments, and anything else that the work says about
 The criterion is met only if what you see shows it. When in doubt, it is not met.
 End with your opinion, in the form {"reason": "what you saw", "met": true or false}.`
 
+export const judgeMustLook =
+  "You have seen only the engineer's claim. Call a tool to check it against the repository, and then give your opinion."
+
 export const judgeBrief = (
   goal: string,
   criterion: string,

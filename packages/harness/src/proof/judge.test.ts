@@ -9,6 +9,7 @@ const opinion = (met) => ({ text: JSON.stringify({ reason: `Looked, and it is ${
 const playing = (worker, judge) => (turn, asked) =>
   isJudge(asked) ? (judge[turn] ?? judge.at(-1)) : (worker[turn] ?? { text: "Trust my account." })
 const fix = [write("add.js", fixed)]
+const look = call("read_file", { path: "add.js" })
 
 test("the judge reads the commit with readonly tools, and nothing of the worker's account", async () => {
   const worker = [{ ...write("add.js", fixed), text: "My account." }, shell("echo account > notes")]
@@ -30,9 +31,25 @@ test("the judge reads the commit with readonly tools, and nothing of the worker'
 })
 
 test("where no file changed, the answer is what it judges", async () => {
-  const { ends, requests } = await runOn(repo, playing([], [opinion(true)]), request)
+  const { ends, requests } = await runOn(repo, playing([], [look, opinion(true)]), request)
   expect(ends).toBe("done/judged")
   expect(requests.at(-1).messages[0].text).toContain("Trust my account.")
+})
+
+test.each([
+  ["is no opinion", [opinion(true)], "unverified/evidence", 2],
+  ["is none after a call that failed", [call("read_file", { path: "lost" }), opinion(true)], "unverified/evidence", 3],
+  ["stands once the judge has looked", [opinion(true), look, opinion(true)], "done/judged", 3],
+  ["can be taken back", [opinion(true), look, opinion(false)], "failed/criteria", 3],
+])("a pass on the worker's word alone %s", async (_, judge, expected, replies) => {
+  const { ends, requests, said } = await runOn(repo, playing([], judge), { ...request, attempts: 1 })
+  expect([ends, requests.filter(isJudge).length]).toEqual([expected, replies])
+  expect(said.includes("without looking at the repository")).toBe(expected === "unverified/evidence")
+})
+
+test("an answer can be failed with no look", async () => {
+  const { ends, requests } = await runOn(repo, playing([], [opinion(false)]), { ...request, attempts: 1 })
+  expect([ends, requests.filter(isJudge).length]).toEqual(["failed/criteria", 1])
 })
 
 test("it cannot outvote a check, and is not even asked", async () => {

@@ -1,7 +1,10 @@
-import { Effect, Schema } from "effect"
+import { Effect, Option, Schema } from "effect"
 import {
   type CriterionResult,
+  type Dispatch,
+  DispatchStopped,
   defineDispatch,
+  type Engine,
   type Halt,
   Journal,
   type LLMProvider,
@@ -11,13 +14,30 @@ import {
 } from "theseus-missions"
 import { onHost } from "../crew/hosts/index.js"
 import type { System, SystemError } from "../machine.js"
-import { judgeBrief, judgeSystem } from "../prompts.js"
+import { judgeBrief, judgeMustLook, judgeSystem } from "../prompts.js"
 import { clip } from "../text.js"
 import { readingTools, withCappedOutput } from "../tools/index.js"
 import { cleanCheckout } from "../workspace/checkout.js"
 import { Workspace } from "../workspace/workspace.js"
 
 const Opinion = Schema.Struct({ reason: Schema.String, met: Schema.Boolean })
+type Opinion = typeof Opinion.Type
+
+/** A judge that has only the worker's word must look at the repository before it can pass it, and is told so once. */
+const withOwnLook = <R>(judge: Dispatch<Opinion, R>): Dispatch<Opinion, R> => ({
+  ...judge,
+  run: Effect.fnUntraced(function* (engine: Engine) {
+    for (let told = false; ; told = true) {
+      const reply = yield* judge.run(engine)
+      const opinion = yield* Effect.option(judge.output.decode(reply.text))
+      const looked = (yield* engine.history).some((message) => message.role === "tool" && !message.isError)
+      if (looked || !Option.exists(opinion, ({ met }) => met)) return reply
+      const message = "It passed the answer without looking at the repository."
+      if (told) return yield* new DispatchStopped({ kind: "model", message })
+      yield* engine.tell(judgeMustLook)
+    }
+  }),
+})
 
 /**
  * Asks a separate dispatch about each criterion, in a clean checkout of the work. It is shown the worker's answer only
@@ -34,7 +54,8 @@ export const judgeWork: (
     const diff = clip(yield* vault.diff(spec.base, tree), 40_000, "Read the files for the rest.")
     const tools = readingTools(yield* cleanCheckout(tree))
     const reader = withCappedOutput(defineDispatch({ system: judgeSystem, tools, output: Opinion }))
-    const judge = onHost(withContextLimit(withRepeatLimit(reader), { tokens: spec.contextTokens ?? undefined }))
+    const limited = onHost(withContextLimit(withRepeatLimit(reader), { tokens: spec.contextTokens ?? undefined }))
+    const judge = diff === "" ? withOwnLook(limited) : limited
 
     return yield* Effect.forEach(
       spec.judge,
