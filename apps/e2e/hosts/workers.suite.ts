@@ -66,6 +66,16 @@ describe.each(Object.keys(hosts))("%s as the worker", (name) => {
     expect(existsSync(started)).toBe(false)
   })
 
+  test("a judge that passes an answer unread is sent to look, and may change its mind", async () => {
+    const opinion = (met) => ({ text: JSON.stringify({ reason: `It is ${met}.`, met }) })
+    const look = { tool: "read_file", input: { path: "a.txt" } }
+    using user = userOf(name, [{ text: "It says fine." }, opinion(true), look, opinion(false)])
+    const task = ["dispatch", "What does a.txt say?", "--repo", user.repo, "--judge", "The answer is right"]
+    const json = await user.run(...task, "--model", name, "--sandbox", sandbox, "--attempts", "1")
+    expect(json).toMatchObject({ status: "failed", criteria: [{ kind: "judge", detail: "It is false." }] })
+    expect(user.lastRequest()).toMatch(/seen only the engineer's claim.*broken/)
+  })
+
   test("a false claim is sent back in the same conversation, and then fails", async () => {
     using user = userOf(name, [{ text: "All fixed!" }, { text: "Truly fixed!" }])
     const { json, code } = await user.dispatch("--attempts", "2").ended
