@@ -4,7 +4,7 @@ import { hasSandbox, scratchEnv } from "../../../test/world.js"
 
 test.skipIf(!hasSandbox).each([
   ["real-hosts", 9],
-  ["workers", 24],
+  ["workers", 26],
 ])(
   "the suite %s passes in a network namespace that has only loopback",
   async (name, tests) => {
