@@ -25,10 +25,12 @@ test("60 missions all end done, with each write once, through a kill, a join, a 
   const [killed, frozen, steady] = await Promise.all([pool.worker(3), pool.worker(3), pool.worker(3)])
 
   const runsOf = async (id) => (await pool.events(id, "mission.start")).length
-  /** A mission that has one write on record, and the second under way. */
+  // A mission that is being taken over has writes on record before its new worker owns it.
+  const isInherited = (worker, id) => [killed, frozen].some((other) => other !== worker && other.log().includes(id))
+  /** A mission that this worker began, with one write on record and the second under way. */
   const busy = (worker) =>
     until(async () => {
-      for (const id of worker.running()) {
+      for (const id of worker.running().filter((id) => !isInherited(worker, id))) {
         const tools = (await pool.use((missions) => missions.log(id))).filter(({ type }) => type.startsWith("tool."))
         if (tools.length === 3) return id
       }
