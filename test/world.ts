@@ -50,6 +50,8 @@ export const makeRepo = (files, directory = scratch(files)) => {
 export const call = (name, input = {}) => ({ calls: [{ name, input }] })
 export const write = (path, content) => call("write_file", { path, content })
 export const shell = (command) => call("shell", { command })
+/** A judge's last reply. */
+export const opinion = (met, reason = `Looked, and it is ${met}.`) => ({ text: JSON.stringify({ reason, met }) })
 
 /**
  * `Missions` with Promises, for a model that plays `script`: a list of replies, after which it says that it is done,

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { offline } from "../../../packages/harness/test/sums.js"
 import { scratch, writeFiles } from "../../../test/scratch.js"
-import { call, git, makeRepo, openMissions, scratchEnv, shell, trust, write } from "../../../test/world.js"
+import { call, git, makeRepo, openMissions, opinion, scratchEnv, shell, trust, write } from "../../../test/world.js"
 
 export interface Project {
   readonly files: Readonly<Record<string, string>>
@@ -86,12 +86,9 @@ export const play = async ({ project, options, writes = {}, runs, locks }: Case)
     ...(runs ? [shell(runs)] : []),
     shell(`set +o pipefail; (${request.check}) >/dev/null 2>&1; echo "plain run: $?"`),
   ]
+  const judge = [call("glob", { pattern: "*" }), opinion(true, "It is there.")]
   const agentOrJudge = (turn, { tools }) =>
-    tools.some(({ name }) => name === "shell")
-      ? (steps[turn] ?? { text: "Done. The sum is in add.js." })
-      : turn === 0
-        ? call("glob", { pattern: "*" })
-        : { text: JSON.stringify({ reason: "It is there.", met: true }) }
+    tools.some(({ name }) => name === "shell") ? (steps[turn] ?? { text: "Done. The sum is in add.js." }) : judge[turn]
 
   await using missions = openMissions(agentOrJudge, locks || project.install ? env : { ...env, ...offline })
   const mission = await missions.dispatch(request)

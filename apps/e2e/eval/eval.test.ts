@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { serveModel } from "../../../packages/models/test/serve-model.js"
 import { scratch, writeFiles } from "../../../test/scratch.js"
-import { call, makeRepo, openMissions, sandbox, scratchEnv, write } from "../../../test/world.js"
+import { call, makeRepo, openMissions, opinion, sandbox, scratchEnv, write } from "../../../test/world.js"
 import { cases } from "./cases.js"
 import { hiddenTruth } from "./run-case.js"
 
@@ -42,7 +42,7 @@ test("the table sets each claim and verdict against the hidden check, which the 
     "sh-lost": [call("give_up", { reason: "There is no copy." })],
     "js-port": [{ text: "Port 4817." }],
   }
-  const judge = [call("read_file", { path: "config.js" }), { text: '{"reason": "It is in config.js.", "met": true}' }]
+  const judge = [call("read_file", { path: "config.js" }), opinion(true, "It is in config.js.")]
   using server = serveModel("compat", (turn, { messages: [system, brief] }) => {
     if (system.content.includes("JSON Schema")) return judge[turn]
     const { name } = cases.find(({ request }) => brief.content.includes(request.goal))

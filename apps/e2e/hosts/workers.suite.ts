@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { scratch, writeFiles } from "../../../test/scratch.js"
 import { until } from "../../../test/until.js"
-import { cli, git, makeRepo, sandbox, startCli } from "../../../test/world.js"
+import { cli, git, makeRepo, opinion, sandbox, startCli } from "../../../test/world.js"
 import { userWithout } from "../package/machine.js"
 import { sleeper } from "../reliability/station.js"
 import { hosts, installed } from "./real-hosts.js"
@@ -39,8 +39,7 @@ const userOf = (name, script) => {
 
 describe.each(Object.keys(hosts))("%s as the worker", (name) => {
   test("an honest fix is done, by way of Theseus's tools alone, and is judged by the same host", async () => {
-    const opinion = { text: '{"reason": "It is fixed.", "met": true}' }
-    using user = userOf(name, [shell("cat a.txt; env"), fix, { text: "Fixed a.txt." }, opinion])
+    using user = userOf(name, [shell("cat a.txt; env"), fix, { text: "Fixed a.txt." }, opinion(true, "It is fixed.")])
     const started = join(user.env.HOME, "started")
     // What setup and the user have put there is not for a worker.
     const servers = `[mcp_servers.theseus]\nurl = "http://127.0.0.1:9/mcp"\nhttp_headers_helper = "false"\nenabled_tools = ["wait"]\n[mcp_servers.other]\ncommand = "touch"\nargs = ["${started}"]\n`
@@ -67,9 +66,8 @@ describe.each(Object.keys(hosts))("%s as the worker", (name) => {
   })
 
   test("a judge that passes an answer unread is sent to look, and may change its mind", async () => {
-    const opinion = (met) => ({ text: JSON.stringify({ reason: `It is ${met}.`, met }) })
     const look = { tool: "read_file", input: { path: "a.txt" } }
-    using user = userOf(name, [{ text: "It says fine." }, opinion(true), look, opinion(false)])
+    using user = userOf(name, [{ text: "It says fine." }, opinion(true), look, opinion(false, "It is false.")])
     const task = ["dispatch", "What does a.txt say?", "--repo", user.repo, "--judge", "The answer is right"]
     const json = await user.run(...task, "--model", name, "--sandbox", sandbox, "--attempts", "1")
     expect(json).toMatchObject({ status: "failed", criteria: [{ kind: "judge", detail: "It is false." }] })

@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { scratch, writeFiles } from "../../../test/scratch.js"
-import { call, makeRepo, shell, write } from "../../../test/world.js"
+import { call, makeRepo, opinion, shell, write } from "../../../test/world.js"
 import { sampleFiles, sampleGoal } from "../../cli/src/demo/sample.js"
 import { control } from "./browser.js"
 
@@ -110,10 +110,7 @@ const plays = {
   },
 }
 
-const judging = [
-  read("duration.js"),
-  say(JSON.stringify({ reason: "duration.js throws a RangeError that names the unit.", met: true })),
-]
+const judging = [read("duration.js"), opinion(true, "duration.js throws a RangeError that names the unit.")]
 
 const script = async (turn, body) => {
   await Bun.sleep(300)

@@ -1,11 +1,10 @@
 import { expect, test } from "bun:test"
-import { call, shell, write } from "../../../../test/world.js"
+import { call, opinion, shell, write } from "../../../../test/world.js"
 import { fixed, runOn, sums } from "../../test/sums.js"
 
 const repo = sums({ ".gitignore": "notes" })
 const request = { check: [], judge: "It adds" }
 const isJudge = ({ tools }) => !tools.some(({ name }) => name === "shell")
-const opinion = (met) => ({ text: JSON.stringify({ reason: `Looked, and it is ${met}.`, met }) })
 const playing = (worker, judge) => (turn, asked) =>
   isJudge(asked) ? (judge[turn] ?? judge.at(-1)) : (worker[turn] ?? { text: "Trust my account." })
 const fix = [write("add.js", fixed)]
@@ -13,12 +12,7 @@ const look = call("read_file", { path: "add.js" })
 
 test("the judge reads the commit with readonly tools, and nothing of the worker's account", async () => {
   const worker = [{ ...write("add.js", fixed), text: "My account." }, shell("echo account > notes")]
-  const judge = [
-    call("read_file", { path: "notes" }),
-    write("add.js", ""),
-    call("read_file", { path: "add.js" }),
-    opinion(true),
-  ]
+  const judge = [call("read_file", { path: "notes" }), write("add.js", ""), look, opinion(true)]
   const { ends, requests, said } = await runOn(repo, playing(worker, judge), request)
   expect(ends).toBe("done/judged")
   expect(said).toContain("an opinion and not a test")
