@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { chmodSync, chownSync, copyFileSync } from "node:fs"
+import { chmodSync, chownSync, copyFileSync, cpSync } from "node:fs"
 import { join } from "node:path"
 import { scratch, scratchRoot } from "../../../test/scratch.js"
 import { hasSandbox } from "../../../test/world.js"
@@ -13,12 +13,16 @@ test.if(hasSandbox && process.getuid() === 0)(
     const home = scratch()
     chmodSync(scratchRoot, 0o711)
     chownSync(home, nobody, nobody)
+    // Bun and the checkout may lie in folders that only root can enter.
     copyFileSync(process.execPath, join(home, "bun"))
+    const checkout = join(home, "checkout")
+    const filter = (path) => !/\/apps\/(e2e|bench)$/.test(path)
+    cpSync(join(import.meta.dir, "../../.."), checkout, { recursive: true, verbatimSymlinks: true, filter })
     const files = ["sandbox/bubblewrap.test.ts", "review/apply.test.ts"].map((name) => `./packages/harness/src/${name}`)
     const user = ["setpriv", `--reuid=${nobody}`, `--regid=${nobody}`, "--clear-groups"]
 
     const child = Bun.spawn([...user, join(home, "bun"), "test", "--timeout=120000", ...files], {
-      cwd: join(import.meta.dir, "../../.."),
+      cwd: checkout,
       env: { PATH: process.env.PATH, HOME: home },
       stderr: "pipe",
     })
