@@ -24,6 +24,14 @@ test("the judge reads the commit with readonly tools, and nothing of the worker'
   expect(JSON.stringify(last)).not.toContain("account")
 })
 
+test("a diff larger than the context window is cut to fit, and still judged", async () => {
+  const large = [...fix, shell("seq 100000 106000 > numbers")]
+  const small = { ...request, "context-tokens": 8000 }
+  const { ends, requests } = await runOn(repo, playing(large, [look, opinion(true)]), small)
+  expect(ends).toBe("done/judged")
+  expect(requests.findLast(isJudge).messages[0].text).toContain("Read the files for the rest.")
+})
+
 test("where no file changed, the answer is what it judges", async () => {
   const { ends, requests } = await runOn(repo, playing([], [look, opinion(true)]), request)
   expect(ends).toBe("done/judged")
@@ -33,6 +41,12 @@ test("where no file changed, the answer is what it judges", async () => {
 test.each([
   ["is no opinion", [opinion(true)], "unverified/evidence", 2],
   ["is none after a call that failed", [call("read_file", { path: "lost" }), opinion(true)], "unverified/evidence", 3],
+  [
+    "is none when told once, whatever comes between",
+    [opinion(true), { text: "Fine." }, opinion(true)],
+    "unverified/evidence",
+    3,
+  ],
   ["stands once the judge has looked", [opinion(true), look, opinion(true)], "done/judged", 3],
   ["can be taken back", [opinion(true), look, opinion(false)], "failed/criteria", 3],
 ])("a pass on the worker's word alone %s", async (_, judge, expected, replies) => {

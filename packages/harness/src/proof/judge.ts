@@ -7,7 +7,7 @@ import {
   type Engine,
   type Halt,
   Journal,
-  type LLMProvider,
+  LLMProvider,
   runDispatch,
   withContextLimit,
   withRepeatLimit,
@@ -27,11 +27,13 @@ type Opinion = typeof Opinion.Type
 const withOwnLook = <R>(judge: Dispatch<Opinion, R>): Dispatch<Opinion, R> => ({
   ...judge,
   run: Effect.fnUntraced(function* (engine: Engine) {
-    for (let told = false; ; told = true) {
+    while (true) {
       const reply = yield* judge.run(engine)
       const opinion = yield* Effect.option(judge.output.decode(reply.text))
-      const looked = (yield* engine.history).some((message) => message.role === "tool" && !message.isError)
+      const history = yield* engine.history
+      const looked = history.some((message) => message.role === "tool" && !message.isError)
       if (looked || !Option.exists(opinion, ({ met }) => met)) return reply
+      const told = history.some((message) => message.role === "user" && message.text === judgeMustLook)
       const message = "It passed the answer without looking at the repository."
       if (told) return yield* new DispatchStopped({ kind: "model", message })
       yield* engine.tell(judgeMustLook)
@@ -51,10 +53,12 @@ export const judgeWork: (
     const { spec, vault } = yield* Workspace
     if (spec.judge.length === 0) return []
     const journal = yield* Journal
-    const diff = clip(yield* vault.diff(spec.base, tree), 40_000, "Read the files for the rest.")
+    const window = Math.min(spec.contextTokens ?? Infinity, (yield* LLMProvider).contextWindow ?? Infinity)
+    // The brief is never trimmed. At a byte for each token of the window, it leaves most of the room for reading.
+    const diff = clip(yield* vault.diff(spec.base, tree), Math.min(40_000, window), "Read the files for the rest.")
     const tools = readingTools(yield* cleanCheckout(tree))
     const reader = withCappedOutput(defineDispatch({ system: judgeSystem, tools, output: Opinion }))
-    const limited = onHost(withContextLimit(withRepeatLimit(reader), { tokens: spec.contextTokens ?? undefined }))
+    const limited = onHost(withContextLimit(withRepeatLimit(reader), { tokens: window }))
     const judge = diff === "" ? withOwnLook(limited) : limited
 
     return yield* Effect.forEach(
