@@ -158,3 +158,13 @@ test("a worker that cannot start says why", async () => {
     `Cannot listen on 127.0.0.1:${taken.port}`,
   )
 })
+
+test.each(["{", "null"])("a log whose first event reads %s does not hold up the missions behind it", async (data) => {
+  await using pool = await openPool(postgres, [write("a.txt", "fixed\n")])
+  const [damaged, healthy] = [await pool.queue(), await pool.queue()]
+  await pool.query("UPDATE events SET data = $2::text WHERE mission_id = $1 AND seq = 1", damaged, data)
+  const worker = await pool.worker()
+  await until(async () => (await pool.ended()) === 1)
+  expect((await pool.show(healthy)).status).toBe("done")
+  await until(() => worker.log().includes(`${damaged} stopped: `))
+})

@@ -25,8 +25,13 @@ export const offerMissions = Effect.fnUntraced(function* (
 
     for (const { id, key } of rows) {
       const now = yield* Clock.currentTimeMillis
-      // One log that cannot be read must not hold up the rest.
-      const at = due.get(key) ?? (yield* Effect.orElseSucceed(dueAt(id), () => now + patience))
+      // One log that cannot be read must not hold up the rest. The worker that takes it says what is wrong.
+      const at =
+        due.get(key) ??
+        (yield* Effect.catchCause(
+          Effect.suspend(() => dueAt(id)),
+          () => Effect.succeed(now + patience),
+        ))
       due.set(key, at)
       if (at > now) continue
       const workers = (yield* members).filter(({ reachable }) => reachable)
@@ -36,5 +41,5 @@ export const offerMissions = Effect.fnUntraced(function* (
     }
   })
   // Cluster itself reports a database that has gone away.
-  yield* round.pipe(Effect.ignore, Effect.repeat(Schedule.spaced("250 millis")))
+  yield* round.pipe(Effect.ignore, Effect.catchDefect(Effect.logError), Effect.repeat(Schedule.spaced("250 millis")))
 })
