@@ -64,6 +64,7 @@ test("a mission waits for a worker and says so, runs where its repository is not
   for (const seen of ["Mind the gap.", "not committed", "PATH="]) expect(sent).toContain(seen)
   const [exported, doctor] = [await pool.run("export", id), await pool.run("doctor")]
   expect(doctor.stdout).toContain(`${worker.address} runs 4 at once`)
+  expect(doctor.json.checks.find(({ name }) => name === "model").status).toBe("warn")
   expect(worker.address).toStartWith("127.0.0.1:")
   expect(exported.stdout.match(/"artifact"/g)).toHaveLength(5)
   for (const text of [sent, exported.stdout, doctor.stdout, worker.log()]) expect(text).not.toContain(postgres.password)

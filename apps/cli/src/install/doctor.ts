@@ -83,6 +83,10 @@ export const diagnose = Effect.fnUntraced(function* (
     return ok(`${seen.model}, as the daemon sees it`)
   })
 
+  // The workers hold the keys, so a machine that only dispatches to them works without one.
+  const orWorkers = ({ message }: MissionsError) =>
+    Effect.succeed(warn(`Only workers can run missions, with a model that the dispatch names. ${message}`))
+
   // What a daemon finds that a host or a service has started, as after a reboot.
   const keys = Missions.use(({ model }) => model).pipe(
     Effect.provide(missionsLayer({ home, env: {} })),
@@ -96,7 +100,15 @@ export const diagnose = Effect.fnUntraced(function* (
   )
 
   const checks = yield* Effect.forEach(
-    Object.entries({ git, sandbox, store, ...pool, daemon, model, keys }),
+    Object.entries({
+      git,
+      sandbox,
+      store,
+      ...pool,
+      daemon,
+      model: pool ? Effect.catch(model, orWorkers) : model,
+      keys,
+    }),
     ([name, check]) =>
       Effect.match(check as Effect.Effect<Verdict, MissionsError>, {
         onSuccess: (verdict): Check => ({ name, ...verdict }),
