@@ -15,6 +15,10 @@ export const offerMissions = Effect.fnUntraced(function* (
   /** By id and length of log, so that a mission that waits for a person is not read again until something happens. */
   let due = new Map<string, number>()
 
+  /** One log that cannot be read must not hold up the rest. The worker that takes it says what is wrong. */
+  const dueAtOr = (id: string, later: number) =>
+    Effect.suspend(() => dueAt(id)).pipe(Effect.catchCause(() => Effect.succeed(later)))
+
   const round = Effect.gen(function* () {
     const rows = yield* sql<{
       id: string
@@ -25,13 +29,7 @@ export const offerMissions = Effect.fnUntraced(function* (
 
     for (const { id, key } of rows) {
       const now = yield* Clock.currentTimeMillis
-      // One log that cannot be read must not hold up the rest. The worker that takes it says what is wrong.
-      const at =
-        due.get(key) ??
-        (yield* Effect.catchCause(
-          Effect.suspend(() => dueAt(id)),
-          () => Effect.succeed(now + patience),
-        ))
+      const at = due.get(key) ?? (yield* dueAtOr(id, now + patience))
       due.set(key, at)
       if (at > now) continue
       const workers = (yield* members).filter(({ reachable }) => reachable)
