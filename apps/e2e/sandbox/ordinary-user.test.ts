@@ -3,6 +3,7 @@ import { chmodSync, chownSync, copyFileSync, cpSync } from "node:fs"
 import { join } from "node:path"
 import { scratch, scratchRoot } from "../../../test/scratch.js"
 import { hasSandbox } from "../../../test/world.js"
+import { checkout, remove } from "../package/machine.js"
 
 const nobody = 65534
 
@@ -15,19 +16,20 @@ test.if(hasSandbox && process.getuid() === 0)(
     chownSync(home, nobody, nobody)
     // Bun and the checkout may lie in folders that only root can enter.
     copyFileSync(process.execPath, join(home, "bun"))
-    const checkout = join(home, "checkout")
+    const copy = join(home, "checkout")
     const filter = (path) => !/\/apps\/(e2e|bench)$/.test(path)
-    cpSync(join(import.meta.dir, "../../.."), checkout, { recursive: true, verbatimSymlinks: true, filter })
+    cpSync(checkout, copy, { recursive: true, verbatimSymlinks: true, filter })
     const files = ["sandbox/bubblewrap.test.ts", "review/apply.test.ts"].map((name) => `./packages/harness/src/${name}`)
     const user = ["setpriv", `--reuid=${nobody}`, `--regid=${nobody}`, "--clear-groups"]
 
     const child = Bun.spawn([...user, join(home, "bun"), "test", "--timeout=120000", ...files], {
-      cwd: checkout,
+      cwd: copy,
       env: { PATH: process.env.PATH, HOME: home },
       stderr: "pipe",
     })
 
     const [output, code] = await Promise.all([child.stderr.text(), child.exited])
+    await remove(copy)
     expect(output).toContain(" 0 fail")
     expect(output).not.toContain("(skip)")
     expect(code).toBe(0)
