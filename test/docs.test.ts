@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { missionOptions } from "theseus-missions/harness"
+import { missionOptions } from "#schemas"
 import { scratch } from "./scratch.js"
 import { cli, makeRepo, openMissions, scratchEnv } from "./world.js"
 
@@ -9,7 +9,8 @@ const root = join(import.meta.dir, "..")
 const read = (path) => readFileSync(join(root, path), "utf8")
 const inFolder = (folder, extension) =>
   readdirSync(join(root, folder)).flatMap((name) => (name.endsWith(extension) ? [`${folder}/${name}`] : []))
-const pages = ["README.md", ...inFolder("docs", ".md")]
+const guide = inFolder("docs/guide", ".md")
+const pages = ["README.md", "CHANGELOG.md", ...inFolder("docs", ".md"), ...guide]
 const examples = inFolder("docs/examples", ".ts")
 const blocks = (page, language) =>
   [...read(page).matchAll(/^```(\w*)\n(.*?)^```$/gms)].flatMap(([, tag, code]) => (tag === language ? [code] : []))
@@ -60,4 +61,10 @@ test("the CLI's page has every command, flag and field, and its mission file wor
   const flags = Object.keys(missionOptions).map((key) => (key === "goal" ? key : `--${key}`))
   const names = [...commands, ...flags, ...Object.keys(mission)]
   expect(names.filter((name) => !new RegExp(`\`${name}[ \`]`).test(page))).toEqual([])
+})
+
+test("the guide keeps within 5,000 words, and each other page within 2,000", () => {
+  const words = (page) => read(page).match(/\S+/g).length
+  expect(guide.reduce((sum, page) => sum + words(page), 0)).toBeLessThanOrEqual(5000)
+  expect(pages.filter((page) => words(page) > 2000)).toEqual([])
 })

@@ -13,13 +13,13 @@ import {
   RuntimeBus,
   readMission,
   runMission,
-  verifyChain,
   withApproval,
   withAttempts,
   withContextLimit,
   withRepeatLimit,
 } from "theseus-missions"
 import { scriptedModel } from "theseus-missions/testing"
+import { verifyChain } from "../packages/core/src/capsule.js"
 import { anthropicRequest } from "../packages/models/src/anthropic.js"
 import { compatRequest } from "../packages/models/src/compat.js"
 import { openaiRequest } from "../packages/models/src/openai.js"

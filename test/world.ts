@@ -6,7 +6,9 @@ import { Missions, missionsLayer } from "theseus-missions/harness"
 import { scriptedModel } from "theseus-missions/testing"
 import { scratch, scratchRoot } from "./scratch.js"
 
-export const hasSandbox = spawnSync("bwrap", "--unshare-all --ro-bind / / --proc /proc true".split(" ")).status === 0
+export const hasSandbox =
+  process.platform === "darwin" ||
+  spawnSync("bwrap", "--unshare-all --ro-bind / / --proc /proc true".split(" ")).status === 0
 
 /** The sandbox where there is one, so that the tests pass on any machine. */
 export const sandbox = hasSandbox ? "required" : "off"
@@ -25,6 +27,8 @@ export const scratchEnv = (more = {}) => {
     BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(scratchRoot, "transpiled"),
     HOME,
     THESEUS_HOME: join(HOME, ".theseus"),
+    // Most scripts play only the worker. The challenger's tests, the corpus and the demo's turn it on.
+    THESEUS_CHALLENGE: "off",
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
     PYENV_ROOT: process.env.PYENV_ROOT ?? join(homedir(), ".pyenv"),
     ...more,
@@ -100,3 +104,7 @@ export const startCli = (args, env, cwd = env.HOME) => {
 }
 
 export const cli = (args, env, cwd?) => startCli(args, env, cwd).ended
+
+export const isChallenger = ({ tools }) => tools.some(({ name }) => name === "counter_test")
+export const counterTest = (command, claim = "It should hold.") => call("counter_test", { command, claim })
+export const witness = (command, claim = "It holds now.") => call("witness", { command, claim })

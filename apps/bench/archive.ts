@@ -1,8 +1,9 @@
 // The installed CLI's start, and what a large store adds to it.
 import { join } from "node:path"
 import { Effect } from "effect"
-import { Capsule, newMissionId } from "theseus-missions"
+import { Capsule } from "theseus-missions"
 import { sqlite } from "theseus-missions/store"
+import { newMissionId } from "../../packages/core/src/run-mission.js"
 import { call, makeRepo, openMissions, scratchEnv, write } from "../../test/world.js"
 import { emptyNode, theseus } from "./installed.js"
 import { goal, race } from "./report.js"

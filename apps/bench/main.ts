@@ -9,12 +9,14 @@ const exported = (file) => async (part) => (await import(file))[part]()
 
 /** These give their rows of the table of goals, and are what runs when no part is named. */
 const withGoals = {
+  verdict: exported("./verdict.js"),
   long: exported("./peers.js"),
   wide: exported("./peers.js"),
   growth: exported("./peers.js"),
   store: exported("./archive.js"),
   start: exported("./archive.js"),
   repository: exported("./repository.js"),
+  campaign: exported("./campaign.js"),
 }
 
 /** These print tables of their own. */

@@ -62,7 +62,7 @@ const finished = (library, cost) => {
 export const long = async () => {
   const of = await compare("One run of 1,000 steps", [1, 1000])
   const [ours, theirs] = [of("theseus").cpuMillis, of("pi-durable").cpuMillis]
-  return [goal({ work: "1,000 steps, CPU", ours, against: "pi-durable", theirs, limit: 1 / 6 })]
+  return [goal({ work: "1,000 steps, CPU", ours, against: "pi-durable", theirs, limit: 0.12 })]
 }
 
 export const wide = async () => {
@@ -74,7 +74,7 @@ export const wide = async () => {
       work: "1,000 × 10 steps, peak memory",
       ours: ours.peakBytes,
       theirs: theirs.peakBytes,
-      limit: 1.25,
+      limit: 1,
       unit: mebibytes,
     },
   ].map((row) => goal({ ...row, against }))

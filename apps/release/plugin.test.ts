@@ -13,7 +13,7 @@ const read = (...path) => readFileSync(join(...path), "utf8")
 const grants = {
   dispatch: "mcp__theseus__dispatch, mcp__theseus__wait",
   doctor: "Bash(theseus doctor:*)",
-  prove: "mcp__theseus__open, mcp__theseus__submit, mcp__theseus__wait, mcp__theseus__rules, mcp__theseus__cite_rule",
+  solve: "mcp__theseus__open, mcp__theseus__submit, mcp__theseus__wait, mcp__theseus__rules, mcp__theseus__cite_rule",
   review: "mcp__theseus__list, mcp__theseus__wait, mcp__theseus__diff",
   setup: "Bash(theseus setup --dry-run:*), Bash(theseus doctor:*)",
   status: "mcp__theseus__list, mcp__theseus__wait, mcp__theseus__log",
@@ -24,7 +24,9 @@ const grants = {
 test("the plugin is skills and one hook, declares no server, and grants nothing that changes the user's files", () => {
   const plugin = join(root, "apps/plugin")
   const manifests = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"]
-  const skills = Object.keys(grants).map((name) => `skills/${name}/SKILL.md`)
+  const skills = Object.keys(grants)
+    .sort()
+    .map((name) => `skills/${name}/SKILL.md`)
   expect(filesIn(plugin)).toEqual([
     ...manifests,
     "compatibility.yaml",

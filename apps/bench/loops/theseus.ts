@@ -1,14 +1,7 @@
 import { Effect, Layer, Schema } from "effect"
-import {
-  Capsule,
-  createTheseus,
-  defineDispatch,
-  defineMission,
-  defineTool,
-  LLMProvider,
-  verifyChain,
-} from "theseus-missions"
+import { Capsule, createTheseus, defineDispatch, defineMission, defineTool, LLMProvider } from "theseus-missions"
 import { sqlite } from "theseus-missions/store"
+import { verifyChain } from "../../../packages/core/src/capsule.js"
 import { decide, description, measure, readPage, steps, storePath, system, toolName } from "./workload.js"
 
 const tool = defineTool({

@@ -1,7 +1,9 @@
 import { createInterface } from "node:readline/promises"
 import { Effect } from "effect"
-import type { MissionRequest, MissionsError } from "theseus-missions/harness"
-import { isTerminal, plain } from "./terminal.js"
+import type { MissionsError } from "#harness"
+import type { MissionRequest } from "#schemas"
+import { plain } from "#wording"
+import { isTerminal } from "./terminal.js"
 
 export const isInteractive = (): boolean => process.stdin.isTTY === true && isTerminal(process.stderr)
 

@@ -1,12 +1,15 @@
 import { Clock, Effect, Schedule } from "effect"
-import type { Decision } from "theseus-missions"
-import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import type { Decision, Reason } from "#core"
+import { Missions, type MissionsError } from "#harness"
+import type { MissionView } from "#schemas"
+import { plain } from "#wording"
+import { attendTo } from "../../daemon/src/roster.js"
 import { ask, discardTyping, isInteractive, isYes } from "./ask.js"
 import { indented, localTime } from "./describe-mission.js"
 import { painter, say } from "./terminal.js"
 
 /**
- * On a terminal, sees a waiting mission through in place: takes the person's decision, or sits out a quota.
+ * On a terminal, sees a waiting mission through in place: takes the person's decision, or sits out a quota or a backoff.
  * Returns whether the mission can go on.
  */
 export const attend = Effect.fnUntraced(function* (
@@ -31,7 +34,8 @@ export const attend = Effect.fnUntraced(function* (
     Effect.tap(say("\nSomebody saw to it from elsewhere.")),
     Effect.map((now) => now.reason?.kind !== "paused" || now.resumesAt !== null),
   )
-  return yield* Effect.raceFirst(subject === null ? sitOut(resumesAt ?? "") : decide(subject), settledElsewhere)
+  const waiting = Effect.scoped(Effect.andThen(attendTo(id), sitOut(reason, resumesAt ?? "")))
+  return yield* Effect.raceFirst(subject === null ? waiting : decide(subject), settledElsewhere)
 })
 
 const show = (heading: string, text: string) => say(`\n${painter(process.stderr)("bold", heading)}\n${indented(text)}`)
@@ -52,8 +56,9 @@ const askApproval = Effect.fnUntraced(function* (call: string): Effect.fn.Return
   }
 })
 
-const sitOut = Effect.fnUntraced(function* (until: string) {
-  yield* say(`\nThe model's quota resets at ${localTime(until)}. Waiting until then; Ctrl-C to resume later.`)
+const sitOut = Effect.fnUntraced(function* ({ kind, message }: Reason, until: string) {
+  const why = kind === "quota" ? "The model's quota resets" : `${plain(message)}\nIt is tried again`
+  yield* say(`\n${why} at ${localTime(until)}. Waiting until then; Ctrl-C to resume later.`)
   // By the date, and not one long timer, which would stand still while the machine sleeps.
   while ((yield* Clock.currentTimeMillis) < Date.parse(until)) yield* Effect.sleep("1 second")
   return true

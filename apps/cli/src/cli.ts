@@ -1,30 +1,38 @@
 import * as BunServices from "@effect/platform-bun/BunServices"
 import { Cause, Console, Effect, Layer, Logger } from "effect"
 import { CliConfig, CliError, Command, GlobalFlag } from "effect/cli"
-import { MissionsError, missionsLayer } from "theseus-missions/harness"
+import { MissionsError, missionsLayer } from "#harness"
+import { plain } from "#wording"
 import manifest from "../../../package.json" with { type: "json" }
 import { answer, approve, cancel, deny, pause, reopen, resume, steer } from "./commands/control.js"
 import { daemon, mcp, token } from "./commands/daemon.js"
 import { demo } from "./commands/demo.js"
-import { dispatch } from "./commands/dispatch.js"
+import { dispatch, retry } from "./commands/dispatch.js"
+import { init } from "./commands/init.js"
 import { diff, list, log, show, wait } from "./commands/inspect.js"
 import { compat, doctor, setup, uninstall } from "./commands/install.js"
-import { apply, discard, exportCapsule, gc, report, verify } from "./commands/review.js"
+import { plan } from "./commands/plan.js"
+import { pr } from "./commands/pr.js"
+import { prove } from "./commands/prove.js"
+import { accept, apply, discard, dismiss, exportCapsule, gc, report, verify } from "./commands/review.js"
 import { rules } from "./commands/rules.js"
 import { dashboard, watch } from "./commands/watch.js"
 import { worker } from "./commands/worker.js"
-import { print, root } from "./root.js"
-import { plain, program, say, toJson, write } from "./terminal.js"
+import { print, root, subcommand } from "./root.js"
+import { program, say, toJson, write } from "./terminal.js"
 
-const version = Command.make("version", {}, () =>
-  print({ version: manifest.version }, () => `theseus ${manifest.version}`),
-).pipe(Command.withDescription("Print the version"))
+const version = subcommand("version", "Print the version", {}, function* () {
+  yield* print({ version: manifest.version }, () => `theseus ${manifest.version}`)
+})
 
 const theseus = Command.withSubcommands(root, [
-  { group: "Run a mission", commands: [dispatch, resume, reopen, demo] },
+  { group: "Run a mission", commands: [init, dispatch, prove, plan, resume, reopen, retry, demo] },
   { group: "Look", commands: [list, show, log, wait, watch, dashboard, version] },
   { group: "Step in", commands: [steer, pause, cancel, approve, deny, answer] },
-  { group: "Get the work back", commands: [diff, report, verify, apply, exportCapsule, discard, gc] },
+  {
+    group: "Get the work back",
+    commands: [diff, report, verify, accept, dismiss, apply, pr, exportCapsule, discard, gc],
+  },
   { group: "House rules", commands: [rules] },
   { group: "Serve other agents", commands: [daemon, mcp, token, worker] },
   { group: "Claude Code and Codex", commands: [setup, doctor, uninstall, compat] },

@@ -1,8 +1,8 @@
 import { Predicate } from "effect"
-import { type CapsuleEvent, type EventDraft, known, type ToolCall } from "theseus-missions"
-import type { ProofEvents } from "theseus-missions/harness"
-import { clock, stages } from "./figures.js"
-import { oneLine, type Paint, plain, program } from "./terminal.js"
+import { type CapsuleEvent, type EventDraft, known, type ToolCall } from "#core"
+import type { CampaignEvents, ProofEvents } from "#schemas"
+import { clock, plain, stages } from "#wording"
+import { oneLine, type Paint, program } from "./terminal.js"
 
 const describeCall = ({ name, input }: ToolCall): string => {
   const fields = Predicate.isObject(input) ? input : {}
@@ -24,7 +24,11 @@ export const activityOf = (draft: EventDraft): string | undefined => {
   const event = known(draft as CapsuleEvent)
   if (event.type === "tool.call") return describeCall(event.data)
   if (event.type === "tool.result" || event.type === "message.user")
-    return event.thread.startsWith("judge") ? "judging" : "thinking"
+    return event.thread.startsWith("judge")
+      ? "judging"
+      : event.thread.startsWith("challenger")
+        ? "challenging"
+        : "thinking"
   if (event.type === "dispatch.answer" && !event.thread.includes("/")) return "checking"
   if (draft.type !== "proof.command") return undefined
   const { stage, command } = draft.data as ProofEvents["proof.command"]
@@ -36,12 +40,29 @@ export const describeEvent = (draft: EventDraft, paint: Paint): string | undefin
   const event = known(draft as CapsuleEvent)
   const row = (label: string, text: string) => `  ${paint("dim", label.padEnd(7))} ${text}`
   const depth = event.thread.split("/").length - 1
-  const who = depth > 0 ? `${" ".repeat(depth)}crew` : event.thread === "main" ? "agent" : "judge"
+  const who =
+    depth > 0
+      ? `${" ".repeat(depth)}crew`
+      : event.thread === "main"
+        ? "agent"
+        : event.thread.startsWith("judge")
+          ? "judge"
+          : "review"
 
   if (draft.type === "proof.note")
     return row("note", paint("yellow", plain((draft.data as ProofEvents["proof.note"]).text)))
   if (draft.type === "rule.draft")
     return row("note", paint("yellow", `a rule was proposed: see \`${program} rules drafts\``))
+  if (draft.type === "campaign.start") {
+    const { name, id, follows } = draft.data as CampaignEvents["campaign.start"]
+    return row(follows ? "retry" : "start", `${name} ${paint("dim", id)}`)
+  }
+  if (draft.type === "campaign.land")
+    return row("landed", paint("green", (draft.data as CampaignEvents["campaign.land"]).name))
+  if (draft.type === "campaign.refuse") {
+    const { name, why } = draft.data as CampaignEvents["campaign.refuse"]
+    return row("back", `${paint("yellow", name)} ${oneLine(why, 160)}`)
+  }
   if (draft.type === "context.trim") return row("note", paint("dim", "old output is masked, to fit the model's window"))
   if (draft.type === "context.overflow")
     return row("retry", paint("yellow", "the prompt was too long, and is cut down"))
@@ -53,13 +74,16 @@ export const describeEvent = (draft: EventDraft, paint: Paint): string | undefin
       return row(phase, `${result} ${oneLine(name, 60)} ${paint("dim", oneLine(detail.split("\n")[0] ?? "", 100))}`)
     }
     case "model.reply":
-      return event.data.text.trim() === "" ? undefined : row(who, `"${oneLine(event.data.text, 160)}"`)
+      // A reviewer's opinion is shown as its criterion's result.
+      return event.data.text.trim() === "" || (who === "review" && event.data.calls.length === 0)
+        ? undefined
+        : row(who, `"${oneLine(event.data.text, 160)}"`)
     case "tool.call":
       return row(who, paint("cyan", describeCall(event.data)))
     case "tool.result":
       return event.data.isError ? row("", paint("yellow", oneLine(event.data.text, 140))) : undefined
     case "mission.sleep":
-      return row("note", paint("dim", `the machine slept for ${clock(event.data.millis)}`))
+      return row("note", paint("dim", `${clock(event.data.millis)} at a standstill does not count as running time`))
     case "model.retry":
       return row(
         "retry",
@@ -67,7 +91,10 @@ export const describeEvent = (draft: EventDraft, paint: Paint): string | undefin
       )
     case "mission.command": {
       const { command } = event.data
-      return row("person", oneLine("text" in command ? `${command.type}: ${command.text}` : command.type, 160))
+      return row(
+        "person",
+        oneLine("text" in command && command.text ? `${command.type}: ${command.text}` : command.type, 160),
+      )
     }
     case "mission.verdict": {
       const { retry, reason } = event.data

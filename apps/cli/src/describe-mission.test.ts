@@ -15,6 +15,6 @@ test("a failure under node:test shows the assertion and its place, and not Node'
   expect(text).not.toContain("node:internal")
 })
 
-test("after a check that cannot run, it says that continuing keeps that check", async () => {
-  expect(await described({}, "no-such-program")).toMatch(/continue .*other checks need a new dispatch$/)
+test("after a check that cannot run, it offers a retry", async () => {
+  expect(await described({}, "no-such-program")).toMatch(/theseus retry \w+ +# once that is mended; add any flag$/)
 })

@@ -1,7 +1,9 @@
-import type { CriterionResult, Status } from "theseus-missions"
-import { type Forecast, isOver, type MissionView } from "theseus-missions/harness"
-import { cost, counted, spending } from "./figures.js"
-import { hanging, oneLine, type Paint, plain, program, type Style } from "./terminal.js"
+import type { CriterionResult, Status } from "#core"
+import type { Forecast } from "#proof"
+import { isOver, type MemberView, type MissionView, type TriedProbe } from "#schemas"
+import { quoted } from "#toolchains"
+import { clip, clock, cost, counted, plain, reviews, spending } from "#wording"
+import { hanging, oneLine, type Paint, program, type Style } from "./terminal.js"
 
 const statuses: Record<Status, { readonly exitCode: number; readonly style: Style }> = {
   done: { exitCode: 0, style: "green" },
@@ -18,23 +20,64 @@ export const exitCodeOf = (status: Status): number => statuses[status].exitCode
 
 export const indented = (text: string, by = "  "): string => plain(text).replace(/^(?=.)/gm, by)
 
-/** The first line says what failed, and the end of the output usually says why, once Node's own frames are out. */
-const excerpt = (detail: string, keep = 20): string => {
-  const [first = "", ...rest] = detail.split("\n").filter((line) => !/^\s.*\bnode:[\w/]+:\d+:\d+\)?$/.test(line))
-  return [
-    first,
-    ...(rest.length > keep ? [`[${counted(rest.length - keep, "line")} left out]`] : []),
-    ...rest.slice(-keep),
-  ].join("\n")
+/** A failing test's own output comes first, and a log usually ends in the cause. Node's own frames say nothing. */
+const excerpt = (detail: string, keep = 24): string => {
+  const lines = detail.split("\n").filter((line) => !/^\s.*\bnode:[\w/]+:\d+:\d+\)?$/.test(line))
+  const [head, tail] = [Math.ceil(keep * 0.6), Math.floor(keep * 0.4)]
+  if (lines.length <= keep + 1) return lines.join("\n")
+  return [...lines.slice(0, head), `[${counted(lines.length - keep, "line")} left out]`, ...lines.slice(-tail)].join(
+    "\n",
+  )
 }
 
-const describeCriterion = ({ name, kind, before, after, detail }: CriterionResult, paint: Paint): string => {
+const describeCriterion = (
+  { name, kind, before, after, detail }: CriterionResult,
+  paint: Paint,
+  isEnded = false,
+): string => {
   const latest = after ?? before
   const mark = after === null ? paint("dim", "·") : after === "pass" ? paint("green", "✓") : paint("red", "✗")
-  const course = [before, after].filter((outcome) => outcome !== null).join(" → ") || "not run"
+  const course = [before, after ?? (isEnded ? "not run" : null)].filter(Boolean).join(" → ") || "not run"
   const head = `  ${mark} ${oneLine(name, 80)}${kind === "check" ? "" : ` (${kind})`}  ${course}`
+  if (kind === "challenge" && detail !== "")
+    return `${head}\n${paint("dim", hanging("      ", plain(detail), process.stdout))}`
   if (after === "fail") return `${head}\n${paint("dim", indented(excerpt(detail), "      "))}`
-  return latest === null ? head : `${head}  ${paint("dim", oneLine(detail.split("\n")[0] ?? "", 100))}`
+  return latest === null || (isEnded && after === null)
+    ? head
+    : `${head}  ${paint("dim", oneLine(detail.split("\n")[0] ?? "", 100))}`
+}
+
+const describeProbe = (
+  what: string,
+  { claim, command, files, base, work, detail }: TriedProbe,
+  paint: Paint,
+): string => {
+  const mark = work === "pass" ? paint("green", "✓") : paint("red", "✗")
+  const head = hanging(`  ${mark} `, `${what}: ${plain(claim)}`, process.stdout)
+  const run = `$ ${work === "pass" ? oneLine(command, 100) : command}\n${base} on the base, ${work} on the work`
+  const red = [
+    ...files.map(({ path, text }) => `${path}:\n${indented(clip(text, 2000).trimEnd())}`),
+    excerpt(detail, 12),
+  ]
+  return `${head}\n${paint("dim", indented([run, ...(work === "fail" ? red : [])].join("\n"), "      "))}`
+}
+
+/** A campaign's missions as a table, a line each. */
+export const describeMembers = (
+  members: ReadonlyArray<MemberView>,
+  paint: Paint,
+  width: number,
+): ReadonlyArray<string> => {
+  const longest = Math.min(24, Math.max(...members.map(({ name }) => name.length)))
+  return members.map(({ name, id, status, landed, detail }) => {
+    const [label, style] = landed
+      ? (["landed", "green"] as const)
+      : status === "pending" || status === "blocked"
+        ? ([status, "dim"] as const)
+        : [status, statuses[status].style]
+    const line = `  ${oneLine(name, longest).padEnd(longest)}  ${paint(style, label.padEnd(11))} ${paint("dim", (id ?? "").padEnd(12))}  ${oneLine(detail, 200)}`
+    return Bun.sliceAnsi(line.trimEnd(), 0, width)
+  })
 }
 
 export const localTime = (iso: string): string => new Date(iso).toLocaleString("sv").slice(0, 16)
@@ -52,6 +95,17 @@ const nextCommands = (
     `the ${mission.pooled ? "pool" : "daemon"} runs it; this returns when it ends or needs you`,
   ] as const
   const thenResume = tended ? wait : ([`resume ${id}`, "then go on"] as const)
+  if (reason?.kind === "missions" && (isOver(mission) || !resumesAt)) {
+    const held = mission.missions?.filter((one) => one.id && !one.landed).slice(0, 5) ?? []
+    const then = isOver(mission) ? ([`continue ${id}`, "after a retry or an accept of those"] as const) : thenResume
+    return [
+      ...held.map((one) => [`show ${one.id}`, `see what holds up ${one.name}`] as const),
+      then,
+      ...(commit ? [review] : []),
+    ]
+  }
+  if (mission.missions && isOver(mission) && status !== "done")
+    return [[`continue ${id}`, "go on, with fresh budget"], ...(commit ? [review] : [])]
   if (reason?.kind === "host")
     return [
       [`diff ${id}`, "see the host's work so far"],
@@ -67,16 +121,30 @@ const nextCommands = (
   if (tended && !isOver(mission) && (status !== "waiting" || resumesAt)) return [wait, watch]
   if (reason?.kind === "quota" && resumesAt)
     return [[`resume ${id}`, `after ${localTime(resumesAt)}, when the quota resets`]]
-  if (status === "done")
-    return commit ? [review, [`apply ${id}`, "put it in your working tree"]] : [[`report ${id}`, "write it up"]]
-  if (status === "unverified" && commit) return [review, [`apply ${id} --force`, "take it, if you agree with it"]]
+  const mended = quoted(["retry", id, ...mission.mend])
+  const retry =
+    mission.mend.length > 0
+      ? [[mended, status === "failed" ? "go on, with that mended" : "or allow that, and prove it again"] as const]
+      : []
+  if (mission.review === "superseded") return [[`show ${mission.successor}`, "the retry that took its place"]]
+  if (mission.given && isOver(mission))
+    return [...retry, [`report ${id}`, "write it up"], [`log ${id}`, "see what was run"]]
+  if (status === "done" || mission.review === "accepted")
+    return commit
+      ? [review, [`apply ${id}`, "put it in your working tree; or --commit, or `pr` for a pull request"]]
+      : [[`report ${id}`, "write it up"]]
+  if (status === "unverified" && commit)
+    return [review, [`accept ${id}`, "if you agree with it"], ...retry, [`retry ${id} "FEEDBACK"`, "or send it back"]]
   if (status === "running") return [watch]
   if (!isOver(mission)) return [[`resume ${id}`, "go on from where it stands"]]
-  const again = reason?.kind === "setup" ? "once that is mended; other checks need a new dispatch" : "with fresh budget"
+  const again =
+    reason?.kind === "setup"
+      ? "once that is mended; add any flag"
+      : "go on from its work, with fresh budget; add feedback or any flag"
   return [
     [`log ${id}`, "see what happened"],
     ...(commit ? [review] : []),
-    [`continue ${id} "FEEDBACK"`, `try again, ${again}`],
+    ...(retry.length > 0 ? retry : [[`retry ${id}`, again] as const]),
   ]
 }
 
@@ -85,13 +153,13 @@ export const describeNext = (mission: MissionView, paint: Paint, tended: boolean
   const width = Math.max(...next.map(([command]) => command.length))
   const lines = next.map(
     ([command, purpose], index) =>
-      `  ${paint("dim", index === 0 ? "next   " : "       ")} ${paint("bold", `${program} ${command.padEnd(width)}`)}  ${paint("dim", `# ${purpose}`)}`,
+      `  ${paint("dim", index === 0 ? "next   " : "       ")} ${paint("bold", `${program} ${plain(command).padEnd(width)}`)}  ${paint("dim", `# ${purpose}`)}`,
   )
   return lines.join("\n")
 }
 
 export const describeMission = (mission: MissionView, paint: Paint, tended: boolean): string => {
-  const { id, status, evidence, reason, usage, files, branch, yardstick } = mission
+  const { id, status, evidence, reason, usage, files, branch, yardstick, challenge } = mission
   const why = reason?.kind ?? (status === "done" ? `evidence: ${evidence}` : undefined)
   const field = (label: string, text: string) =>
     hanging(`  ${paint("dim", label.padEnd(7))} `, plain(text), process.stdout)
@@ -108,16 +176,33 @@ export const describeMission = (mission: MissionView, paint: Paint, tended: bool
       `${paint("bold", paint(statuses[status].style, status))}${why && why !== status ? ` (${plain(why)})` : ""}  ${oneLine(mission.goal, 100)}`,
       ...(reason ? [hanging("  ", plain(shorten(reason.message)), process.stdout)] : []),
     ],
-    mission.criteria.map((criterion) => describeCriterion(criterion, paint)),
+    mission.missions
+      ? describeMembers(mission.missions, paint, process.stdout.columns || 300)
+      : mission.criteria.map((criterion) => describeCriterion(criterion, paint, isOver(mission))),
+    [
+      ...(challenge?.counterTests ?? []).map((probe) => describeProbe("counter-test", probe, paint)),
+      ...(challenge?.witnesses ?? []).map((probe) => describeProbe("witness", probe, paint)),
+    ],
     status === "unverified" && yardstick?.diff
       ? [paint("dim", indented(yardstick.diff.split("\n").slice(0, 60).join("\n").trimEnd(), "      "))]
       : [],
     [
       ...(mission.summary.trim() === "" ? [] : [field("agent", mission.summary.trim())]),
       ...mission.notes.map((note) => field("note", note)),
+      ...(mission.review ? [field("review", reviews[mission.review])] : []),
+      ...(mission.campaign ? [field("part of", mission.campaign)] : []),
+      ...(mission.follows ? [field("follows", mission.follows)] : []),
       field("mission", `${id} in ${mission.repo}`),
       ...(branch ? [field("branch", `${branch}, ${counted(files.length, "file")}: ${changed}`)] : []),
-      field("used", `${counted(usage.steps, "step")} · ${spending(usage, mission.runningMillis)}`),
+      ...(mission.given
+        ? [field("work", `${counted(files.length, "file")} since ${mission.base.slice(0, 12)}: ${changed}`)]
+        : []),
+      field(
+        "used",
+        usage.steps === 0 && mission.given
+          ? clock(mission.runningMillis)
+          : `${counted(usage.steps, "step")} · ${spending(usage, mission.runningMillis)}`,
+      ),
     ],
     [describeNext(mission, paint, tended)],
   ]

@@ -1,6 +1,8 @@
-import type { Draft, Rule, RuleStats } from "theseus-missions/harness"
+import type { Rule, RuleStats } from "#harness"
+import type { Draft } from "#schemas"
+import { plain } from "#wording"
 import { indented, localTime } from "./describe-mission.js"
-import { type Paint, plain, program } from "./terminal.js"
+import { type Paint, program } from "./terminal.js"
 
 type Terms = Pick<Rule, "name" | "folder" | "description" | "paths" | "check">
 

@@ -1,23 +1,30 @@
 import { Effect } from "effect"
-import { ApiError, apiClient, type MissionRequest as Payload } from "theseus-missions/api"
-import { type MissionRequest, Missions, MissionsError, type MissionView } from "theseus-missions/harness"
+import { ApiError, apiClient, type DispatchBody } from "#api"
+import { Missions, type MissionsError, refuse } from "#harness"
+import type { MissionView, RetryRequest } from "#schemas"
 import { connect } from "../../daemon/src/lifecycle.js"
 import { explained } from "../../daemon/src/pool.js"
 
 /** Hands a mission to the pool, or with none to the daemon, which is started if need be. */
 export const detach = Effect.fnUntraced(function* (
-  request: MissionRequest,
+  request: RetryRequest,
+  follows?: string,
 ): Effect.fn.Return<MissionView, MissionsError, Missions> {
   const missions = yield* Missions
-  if (yield* missions.database) return yield* explained(yield* missions.create(request, { pool: true }))
-  const payload = (yield* missions.resolve(request)) as Payload
+  if (yield* missions.database) return yield* explained(yield* missions.create(request, { pool: true, follows }))
+  const payload = (yield* missions.resolve(request, { follows })) as DispatchBody
   const client = yield* apiClient(yield* connect(missions.home))
-  return yield* Effect.mapError(client.missions.dispatch({ payload, headers: {} }), (error) =>
+  const { feedback } = request
+  const sent =
+    follows === undefined
+      ? client.missions.dispatch({ payload, headers: {} })
+      : client.missions.retry({
+          params: { id: follows },
+          payload: { ...payload, ...(feedback !== undefined && { feedback }) },
+        })
+  return yield* Effect.mapError(sent, (error) =>
     error instanceof ApiError
-      ? new MissionsError({ kind: error.kind, message: error.message })
-      : new MissionsError({
-          kind: "daemon",
-          message: `The daemon did not answer (${error.message}). See \`theseus list\`.`,
-        }),
+      ? refuse(error.kind, error.message)
+      : refuse("daemon", `The daemon did not answer (${error.message}). See \`theseus list\`.`),
   )
 })

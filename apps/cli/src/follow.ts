@@ -1,6 +1,6 @@
 import { Effect, Stream } from "effect"
-import type { BusEvent } from "theseus-missions"
-import { Missions, type MissionsError } from "theseus-missions/harness"
+import type { BusEvent } from "#core"
+import { Missions, type MissionsError } from "#harness"
 
 /** Hands over each event after `after`, once, for as long as `work` runs, and then those that it left. */
 export const following = Effect.fnUntraced(function* <A, E, R>(

@@ -1,5 +1,7 @@
 import { Effect } from "effect"
-import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import { Missions, type MissionsError } from "#harness"
+import type { MissionView } from "#schemas"
+import { plain } from "#wording"
 import { explained } from "../../daemon/src/pool.js"
 import { isTended } from "../../daemon/src/roster.js"
 import { attend } from "./attend.js"
@@ -8,7 +10,7 @@ import { following } from "./follow.js"
 import { showProgress } from "./progress.js"
 import { withQueue } from "./queued.js"
 import { print, type Root } from "./root.js"
-import { plain, say } from "./terminal.js"
+import { say } from "./terminal.js"
 
 export const printMission = (
   mission: MissionView,
@@ -24,12 +26,17 @@ export const runInForeground = Effect.fnUntraced(function* (
 ): Effect.fn.Return<void, MissionsError, Missions | Root> {
   const missions = yield* Missions
   const { id, model, repo, sandbox } = mission
-  yield* say(plain(`Model ${model}, sandbox ${sandbox}. Mission ${id} in ${repo}`))
+  yield* say(plain(`${model === "none" ? "No model" : `Model ${model}`}, sandbox ${sandbox}. Mission ${id} in ${repo}`))
 
   let latest = mission
   const run = Effect.gen(function* () {
     const seen = (yield* missions.log(id)).length
-    latest = yield* following(id, seen, yield* showProgress(latest), missions.run(id))
+    latest = yield* following(
+      id,
+      seen,
+      yield* showProgress(latest, false, mission.missions ? missions.show(id) : undefined),
+      missions.run(id),
+    )
     return latest
   })
   const report = Effect.flatMap(Effect.andThen(say(""), missions.show(id)), (view) => printMission(view))

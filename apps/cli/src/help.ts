@@ -9,6 +9,7 @@ const environment: ReadonlyArray<Row> = [
   ["OPENAI_API_KEY", "For openai/ID"],
   ["THESEUS_BASE_URL", "For compat/ID and ollama/ID, with THESEUS_API_KEY if needed"],
   ["THESEUS_MODEL", "The model when there is no --model"],
+  ["THESEUS_CHALLENGE", "off, to go without the challenger unless --challenge is given"],
   ["THESEUS_PORT", "The daemon's port on 127.0.0.1 (default: 7433)"],
   ["THESEUS_HOME", "Holds missions and config.yaml (default: ~/.theseus)"],
 ]

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { missionOptions } from "theseus-missions/harness"
+import { missionOptions } from "#schemas"
 import manifest from "../../../package.json" with { type: "json" }
 import { scratch } from "../../../test/scratch.js"
 import { cli, scratchEnv } from "../../../test/world.js"

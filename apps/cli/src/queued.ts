@@ -1,6 +1,7 @@
 import { Effect } from "effect"
-import type { Missions, MissionsError, MissionView } from "theseus-missions/harness"
-import { asQueued, isReady, isTended } from "../../daemon/src/roster.js"
+import type { Missions, MissionsError } from "#harness"
+import type { MissionView } from "#schemas"
+import { asQueued, isReady, isTended, withAttendance } from "../../daemon/src/roster.js"
 
 /** The Capsule knows only that nobody runs a mission. One that waits for a slot of a live daemon is `queued`. */
 export const withQueue = Effect.fnUntraced(function* (
@@ -8,5 +9,5 @@ export const withQueue = Effect.fnUntraced(function* (
 ): Effect.fn.Return<MissionView, MissionsError, Missions> {
   const waitsForSlot =
     mission.status !== "queued" && !mission.pooled && (yield* isReady(mission)) && (yield* isTended(mission.id))
-  return waitsForSlot ? asQueued(mission) : mission
+  return waitsForSlot ? asQueued(mission) : yield* withAttendance(mission)
 })

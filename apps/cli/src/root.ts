@@ -1,6 +1,6 @@
 import { Effect } from "effect"
 import { Argument, Command, Flag } from "effect/cli"
-import type { Missions, MissionsError } from "theseus-missions/harness"
+import type { Missions, MissionsError } from "#harness"
 import { type Paint, painter, toJson, write } from "./terminal.js"
 
 type Shared = { readonly json: boolean }
@@ -16,15 +16,39 @@ export const root: Command.Command<"theseus", Shared, Shared> = Command.make("th
 
 export type Root = Command.CommandContext<"theseus">
 
-export type Subcommand<Name extends string> = Command.Command<Name, never, object, MissionsError, Missions | Root>
+export type Subcommand = Command.Command<string, never, object, MissionsError, Missions | Root>
+
+export const subcommand = <const Config extends Command.Command.Config>(
+  name: string,
+  description: string,
+  config: Config,
+  run: (input: Command.Command.Config.Infer<Config>) => Effect.fn.Return<unknown, MissionsError, Missions | Root>,
+): Subcommand =>
+  Command.withDescription(
+    Command.make(name, config, (input) => Effect.gen(() => run(input))),
+    description,
+  )
+
+export const group = (name: string, description: string, ...commands: Array<Subcommand>): Subcommand =>
+  Command.make(name).pipe(Command.withSubcommands(commands), Command.withDescription(description)) as Subcommand
+
+export const argument = (name: string, description: string): Argument.Argument<string> =>
+  Argument.withDescription(Argument.String(name), description)
+
+/** A flag that takes a value, which is `undefined` when it is left out. */
+export const valued = <A>(flag: Flag.Flag<A>, placeholder: string, description: string): Flag.Flag<A | undefined> =>
+  flag.pipe(Flag.withDescription(description), Flag.withMetavar(placeholder), Flag.withDefault(undefined))
+
+export const whole = (name: string, least: number, most = Infinity): Flag.Flag<number> => {
+  const expected = () => (most === Infinity ? `${least} or more` : `${least} to ${most}`)
+  return Flag.filter(Flag.Int(name), (n) => n >= least && n <= most, expected)
+}
 
 export function toggle(name: string, description: string): Flag.Flag<boolean> {
   return Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
 }
 
-export const id: Argument.Argument<string> = Argument.String("id").pipe(
-  Argument.withDescription("A mission's id, or a unique prefix of it"),
-)
+export const id: Argument.Argument<string> = argument("id", "A mission's id, or a unique prefix of it")
 
 /** A command's result: `value` under --json, and otherwise the text for people. */
 export const print = Effect.fnUntraced(function* (

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
-import { hanging, oneLine, plain, toJson } from "./terminal.js"
+import { plain } from "../../../packages/wording/src/plain.js"
+import { hanging, oneLine, toJson } from "./terminal.js"
 
 const codePoints = (from, to) => Array.from({ length: to - from + 1 }, (_, n) => String.fromCharCode(from + n))
 const obeyed = [

@@ -1,6 +1,6 @@
 import { styleText } from "node:util"
 import { Effect } from "effect"
-import { escaped, plain, unsafe } from "./plain.js"
+import { escaped, plain, unsafe } from "#wording"
 
 export { plain }
 

@@ -1,7 +1,8 @@
 import { Schema } from "effect"
 import { OpenApi } from "effect/http-api"
-import { Api, Event, Mission } from "theseus-missions/api"
-import { listingOf } from "theseus-missions/mcp"
+import { Api } from "#api"
+import { listingOf } from "#mcp"
+import { LoggedEvent, MissionView } from "#schemas"
 import { tools } from "../src/mcp/tools.js"
 
 const standalone = (schema: Schema.Top): object => {
@@ -11,8 +12,8 @@ const standalone = (schema: Schema.Top): object => {
 
 /** The published contract, by the name of its file in docs/schemas. */
 export const schemas: Readonly<Record<string, unknown>> = {
-  "mission.json": standalone(Mission),
-  "event.json": standalone(Event),
+  "mission.json": standalone(MissionView),
+  "event.json": standalone(LoggedEvent),
   "openapi.json": OpenApi.fromApi(Api),
   "mcp-tools.json": { tools: tools.map(listingOf) },
 }

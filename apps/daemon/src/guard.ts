@@ -1,6 +1,6 @@
 import { Effect } from "effect"
 import { HttpServerRequest, HttpServerResponse } from "effect/http"
-import { statusOf } from "theseus-missions/api"
+import { statusOf } from "#api"
 import { isAuthorized } from "./token.js"
 
 type Response = HttpServerResponse.HttpServerResponse

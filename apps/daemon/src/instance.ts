@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite"
 import { mkdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { Config, Effect, Option, Predicate, Schema, type Scope } from "effect"
-import { MissionsError } from "theseus-missions/harness"
+import { type Answer, type MissionsError, refuse } from "#harness"
 import { readHomeFile, writeHomeFile } from "./home-file.js"
 
 // A home's daemon is whoever holds its lock. The kernel lets go however the process dies, so a stale record can never
@@ -26,7 +26,7 @@ export const configuredPort = Effect.fnUntraced(function* (
   if (text === undefined) return undefined
   if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text)
   const message = `${variable ? "THESEUS_PORT" : portFile(home)} must be a number from 0 to 65535.`
-  return yield* new MissionsError({ kind: "config", message })
+  return yield* refuse("config", message)
 })
 
 const lockIn = (home: string) => join(home, "daemon.lock")
@@ -37,7 +37,7 @@ const isBusy = (error: unknown) => Predicate.hasProperty(error, "code") && error
 /** Makes this process the home's daemon until the scope closes. Returns how to say where it listens. */
 export const becomeDaemon = Effect.fnUntraced(function* (
   home: string,
-): Effect.fn.Return<(instance: Instance) => Effect.Effect<void, MissionsError>, MissionsError, Scope.Scope> {
+): Effect.fn.Return<(instance: Instance) => Answer<void>, MissionsError, Scope.Scope> {
   const forget = () => rmSync(recordIn(home), { force: true })
   const lock = Effect.try({
     try: () => {
@@ -51,8 +51,8 @@ export const becomeDaemon = Effect.fnUntraced(function* (
     },
     catch: (cause) =>
       isBusy(cause)
-        ? new MissionsError({ kind: "state", message: "The daemon is already running. See `theseus daemon status`." })
-        : new MissionsError({ kind: "system", message: `Cannot take the lock ${lockIn(home)}: ${cause}` }),
+        ? refuse("state", "The daemon is already running. See `theseus daemon status`.")
+        : refuse("system", `Cannot take the lock ${lockIn(home)}: ${cause}`),
   })
   yield* Effect.acquireRelease(lock, (database) =>
     Effect.sync(() => {

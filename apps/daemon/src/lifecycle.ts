@@ -2,8 +2,8 @@ import { spawn } from "node:child_process"
 import { existsSync, mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { Effect, Option, Record, type Redacted, Schedule, Schema } from "effect"
-import { type Connection, protocol } from "theseus-missions/api"
-import { MissionsError } from "theseus-missions/harness"
+import { type Connection, protocol } from "#api"
+import { type Answer, MissionsError, refuse } from "#harness"
 import { version } from "./about.js"
 import { findDaemon, hasDaemon, type Instance } from "./instance.js"
 import { logPath } from "./log-file.js"
@@ -12,9 +12,7 @@ import { ensureToken } from "./token.js"
 
 // The daemon, as other processes see it.
 
-type Answer<A> = Effect.Effect<A, MissionsError>
-
-const failure = (message: string) => new MissionsError({ kind: "daemon", message })
+const failure = (message: string) => refuse("daemon", message)
 
 export const urlOf = ({ port }: Pick<Instance, "port">): string => `http://127.0.0.1:${port}`
 

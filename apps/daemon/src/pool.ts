@@ -1,20 +1,14 @@
 import { Effect, Schedule } from "effect"
-import type { WorkerInfo } from "theseus-missions/cluster"
-import { isOver, Missions, MissionsError, type MissionView } from "theseus-missions/harness"
-
-/** From when a mission needs nothing but somebody to run it, in epoch milliseconds. */
-export const readyAt = (mission: MissionView): number => {
-  if (mission.status === "running" || isOver(mission)) return Number.POSITIVE_INFINITY
-  if (mission.status !== "waiting") return 0
-  return mission.resumesAt === null ? Number.POSITIVE_INFINITY : Date.parse(mission.resumesAt)
-}
+import { Missions, type MissionsError, refuse } from "#harness"
+import { type MissionView, readyAt } from "#schemas"
+import type { WorkerInfo } from "../../../packages/cluster/src/members.js"
 
 /** The workers that are up. A machine with no shared database loads nothing to find that there are none. */
 export const workers: Effect.Effect<ReadonlyArray<WorkerInfo>, MissionsError, Missions> = Effect.gen(function* () {
   const url = yield* (yield* Missions).database
   if (!url) return []
   const { listWorkers } = yield* Effect.promise(() => import("theseus-missions/cluster"))
-  return yield* Effect.mapError(listWorkers(url), ({ message }) => new MissionsError({ kind: "store", message }))
+  return yield* Effect.mapError(listWorkers(url), ({ message }) => refuse("store", message))
 })
 
 const hasWorkers = Effect.match(workers, { onSuccess: ({ length }) => length > 0, onFailure: () => false })

@@ -2,8 +2,8 @@ import { afterAll, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
-import { ApiError, apiClient, Mission, MissionRequest } from "theseus-missions/api"
-import { missionOptions } from "theseus-missions/harness"
+import { ApiError, apiClient } from "theseus-missions/api"
+import { MissionView } from "#schemas"
 import { openMissions } from "../../../test/world.js"
 import { schemas } from "../scripts/schemas.js"
 import { openDaemon, task } from "../test/daemon.js"
@@ -57,9 +57,8 @@ test.each([
   expect(await daemon.api(path, body)).toMatchObject({ http, error: { message: expect.stringContaining(cause) } })
 })
 
-test("a request has the keys of a mission file, and docs/schemas is current", () => {
-  expect(Object.keys(MissionRequest.fields)).toEqual(Object.keys(missionOptions))
-  expect(schemas["mission.json"].$defs.Mission.required).toEqual(Object.keys(Mission.fields))
+test("docs/schemas is current", () => {
+  expect(schemas["mission.json"].$defs.Mission.required).toEqual(Object.keys(MissionView.fields))
   for (const [name, schema] of Object.entries(schemas)) {
     const published = readFileSync(join(import.meta.dir, "../../../docs/schemas", name), "utf8")
     expect(JSON.parse(published), "Run `bun run schemas`.").toEqual(JSON.parse(JSON.stringify(schema)))

@@ -1,8 +1,8 @@
 import { Effect, Layer } from "effect"
 import { HttpApiBuilder } from "effect/http-api"
-import { Api, ApiError, protocol, Refusals, serveBus } from "theseus-missions/api"
-import { Missions, type MissionsError } from "theseus-missions/harness"
-import { outlineOf } from "../../web/src/mission/outline.js"
+import { Api, ApiError, protocol, Refusals, serveBus } from "#api"
+import { Missions, type MissionsError } from "#harness"
+import { outlineOf, tally } from "#wording"
 import { features, version } from "./about.js"
 import { MissionQueue } from "./queue.js"
 import { signIn } from "./sign-in.js"
@@ -24,7 +24,18 @@ const missions = HttpApiBuilder.group(
     const queue = yield* MissionQueue
     return handlers.handleAll({
       dispatch: ({ payload, headers }) => answer(queue.submit(payload, { key: headers["idempotency-key"] })),
-      list: ({ query }) => answer(queue.list(query)),
+      prove: ({ payload, headers }) => answer(queue.submit(payload, { proves: true, key: headers["idempotency-key"] })),
+      list: ({ query: { needs_you, ...query } }) => answer(queue.list({ ...query, needsYou: needs_you })),
+      retry: ({ params, payload }) => answer(queue.submit(payload, { follows: params.id })),
+      pr: ({ params, query }) =>
+        answer(
+          missions.pr(params.id, {
+            ...query,
+            run: ({ id }) => Effect.andThen(queue.send(id, { type: "resume" }), queue.wait(id, 3600)),
+          }),
+        ),
+      accept: ({ params }) => answer(missions.accept(params.id)),
+      dismiss: ({ params, query }) => answer(missions.dismiss(params.id, query)),
       show: ({ params }) => answer(queue.wait(params.id, 0)),
       wait: ({ params, query }) => answer(queue.wait(params.id, query.timeout_seconds ?? 50)),
       log: ({ params, query: { after, limit = 1000 } }) =>
@@ -34,14 +45,21 @@ const missions = HttpApiBuilder.group(
       diff: ({ params }) =>
         answer(Effect.map(missions.diff(params.id), (patch) => ({ diff: Buffer.from(patch).toString() }))),
       report: ({ params }) => answer(Effect.map(missions.report(params.id), (markdown) => ({ markdown }))),
-      apply: ({ params, query }) => answer(missions.apply(params.id, { force: query.force ?? false })),
+      request: ({ params }) => answer(missions.request(params.id)),
+      apply: ({ params, query }) => answer(missions.apply(params.id, query)),
     })
   }),
 )
 
 const machine = HttpApiBuilder.group(Api, "machine", (handlers) =>
   Missions.useSync((missions) =>
-    handlers.handleAll({ model: () => answer(Effect.map(missions.model, (model) => ({ model }))) }),
+    handlers.handleAll({
+      model: () => answer(Effect.map(missions.model, (model) => ({ model }))),
+      totals: () => answer(Effect.map(missions.list(), tally)),
+      tryModel: () => answer(missions.tryModel),
+      plan: ({ payload }) => answer(missions.plan(payload)),
+      init: ({ payload, query }) => answer(missions.init(payload, { confirm: () => Effect.succeed(!query.dry_run) })),
+    }),
   ),
 )
 

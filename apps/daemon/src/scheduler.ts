@@ -1,13 +1,14 @@
 import { Effect, FiberSet, Latch, type Scope, Semaphore } from "effect"
-import { DispatchParked, DispatchStopped } from "theseus-missions"
-import { isOver, Missions, MissionsError } from "theseus-missions/harness"
+import { DispatchParked } from "#core"
+import { type Answer, Missions, type MissionsError, refuse } from "#harness"
+import { isOver } from "#schemas"
 import { isReady, readRoster, writeRoster } from "./roster.js"
 
 /** Runs the missions on the roster whenever they are ready, so many at a time. */
 export interface Scheduler {
   has(id: string): boolean
   /** Puts a mission that exists on the roster. */
-  adopt(id: string): Effect.Effect<void, MissionsError>
+  adopt(id: string): Answer<void>
   /** Holds a place for a mission until the scope closes, by when it must exist. Refuses if the backlog is full. */
   reserve(id: string): Effect.Effect<void, MissionsError, Scope.Scope>
 }
@@ -33,6 +34,8 @@ export const makeScheduler = Effect.fnUntraced(function* (): Effect.fn.Return<
   const { parallel = 4, backlog = 100 } = yield* missions.config
   const roster = yield* readRoster(missions.home)
   const [reserved, running] = [new Set<string>(), new Set<string>()]
+  /** Those of the running that take no slot, since their missions do the work. */
+  const campaigns = new Set<string>()
   const fibers = yield* FiberSet.make<void, never>()
   const changed = yield* Latch.make()
   const admitting = yield* Semaphore.make(1)
@@ -40,8 +43,13 @@ export const makeScheduler = Effect.fnUntraced(function* (): Effect.fn.Return<
   const enrol = (id: string, crashes: number) =>
     Effect.suspend(() => writeRoster(missions.home, roster.set(id, crashes)))
   const strike = (id: string) =>
-    Effect.suspend(() => (roster.delete(id) ? writeRoster(missions.home, roster) : Effect.void))
+    Effect.suspend(() => {
+      campaigns.delete(id)
+      return roster.delete(id) ? writeRoster(missions.home, roster) : Effect.void
+    })
   const leave = (set: Set<string>, id: string) => Effect.suspend(() => (set.delete(id) ? changed.open : Effect.void))
+
+  const adopt = (id: string) => Effect.andThen(enrol(id, roster.get(id) ?? 0), Effect.asVoid(changed.open))
 
   /** The missions that want a slot, oldest first. Those that need the daemon no more are struck off. */
   const due = Effect.gen(function* () {
@@ -57,21 +65,22 @@ export const makeScheduler = Effect.fnUntraced(function* (): Effect.fn.Return<
       )
       if (mission === undefined || (mission && isOver(mission))) yield* strike(id)
       else if (mission && (yield* isReady(mission))) ready.push(id)
+      if (mission?.missions && !isOver(mission)) campaigns.add(id)
     }
     return ready
   })
 
   const run = Effect.fnUntraced(function* (id: string, crashes: number) {
     if (crashes >= giveUpAt) {
-      const message = `The daemon died ${crashes} times in a row while running this mission, and gave up on it.`
-      return yield* Effect.andThen(strike(id), missions.halt(id, new DispatchStopped({ kind: "internal", message })))
+      const message = `The daemon died ${crashes} times in a row while running this mission, so it waits to be resumed.`
+      return yield* Effect.andThen(enrol(id, 0), missions.halt(id, new DispatchParked({ kind: "system", message })))
     }
     // Counted beforehand, and taken back by any ending but a crash.
     yield* Effect.acquireRelease(enrol(id, crashes + 1), () => logged(enrol(id, 0)))
     yield* Effect.forkScoped(Effect.delay(enrol(id, 1), probation))
     yield* Effect.logInfo("Running")
     return yield* Effect.catchIf(
-      missions.run(id),
+      missions.run(id, { delegate: (member) => (roster.has(member) ? Effect.void : adopt(member)) }),
       ({ kind }) => kind === "model",
       ({ message }) =>
         missions.halt(id, new DispatchParked({ kind: "provider", message: `${message} ${inheritedVariables}` })),
@@ -97,11 +106,13 @@ export const makeScheduler = Effect.fnUntraced(function* (): Effect.fn.Return<
 
   const fillSlots = Effect.gen(function* () {
     // A running mission's count includes the run that it is in.
-    const isFull = () => running.size >= parallel || [...running].some((id) => (roster.get(id) ?? 0) > suspectAt)
+    const isFull = () =>
+      running.difference(campaigns).size >= parallel ||
+      [...running.difference(campaigns)].some((id) => (roster.get(id) ?? 0) > suspectAt)
     for (const id of isFull() ? [] : yield* due) {
       if (isFull()) return
       const alone = (roster.get(id) ?? 0) >= suspectAt
-      if (!alone || running.size === 0) yield* start(id)
+      if (!alone || running.difference(campaigns).size === 0) yield* start(id)
       if (alone) return
     }
   })
@@ -119,11 +130,11 @@ export const makeScheduler = Effect.fnUntraced(function* (): Effect.fn.Return<
 
   return {
     has: (id) => roster.has(id),
-    adopt: (id) => Effect.andThen(enrol(id, roster.get(id) ?? 0), Effect.asVoid(changed.open)),
+    adopt,
     reserve: Effect.fnUntraced(function* (id: string) {
       if (reserved.size + running.size + (yield* due).length >= parallel + backlog) {
         const message = `The queue is full: ${parallel} missions run and ${backlog} wait. Try again when one has ended, or raise \`backlog\` in config.yaml.`
-        return yield* new MissionsError({ kind: "busy", message })
+        return yield* refuse("busy", message)
       }
       yield* Effect.acquireRelease(
         Effect.sync(() => reserved.add(id)),

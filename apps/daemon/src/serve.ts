@@ -1,13 +1,14 @@
 import * as BunHttpServer from "@effect/platform-bun/BunHttpServer"
 import { Cause, Context, Effect, Layer, Logger } from "effect"
 import { HttpEffect, HttpRouter, HttpServer } from "effect/http"
-import { protocol } from "theseus-missions/api"
-import { Missions, MissionsError } from "theseus-missions/harness"
-import { mcpHandler, officialSdk } from "theseus-missions/mcp"
+import { protocol } from "#api"
+import { Missions, type MissionsError, refuse } from "#harness"
+import { mcpHandler, officialSdk } from "#mcp"
 import { version } from "./about.js"
 import { guard, refusal } from "./guard.js"
 import { becomeDaemon, configuredPort, defaultPort } from "./instance.js"
 import { cappedFile, logPath } from "./log-file.js"
+import { Access } from "./mcp/access.js"
 import { mcpServer } from "./mcp/server.js"
 import { pageRoutes } from "./page.js"
 import { MissionQueue } from "./queue.js"
@@ -22,7 +23,7 @@ const routes = Layer.mergeAll(
   pageRoutes,
   Layer.unwrap(
     Effect.map(mcpHandler(mcpServer), (fetch) => HttpRouter.add("*", "/mcp", HttpEffect.fromWebHandler(fetch))),
-  ),
+  ).pipe(Layer.provide(Access.layer)),
   HttpRouter.add("*", "*", refusal("not-found", "There is no such route. /api/openapi.json lists them.")),
 )
 
@@ -37,7 +38,7 @@ const listen = (port: number) =>
   ).pipe(
     Effect.catchCause((cause) => {
       const message = `Cannot listen on 127.0.0.1:${port} (${Cause.prettyErrors(cause)[0]?.message}). If another program has that port, set THESEUS_PORT to a free one.`
-      return new MissionsError({ kind: "port", message })
+      return refuse("port", message)
     }),
   )
 

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test"
 import { Effect } from "effect"
 import { TestClock } from "effect/testing"
 import { openDaemon } from "../test/daemon.js"
-import { makeDoorkeeper } from "./sign-in.js"
+import { makeSignInCodes } from "./sign-in.js"
 import { rotateToken } from "./token.js"
 
 const daemon = await openDaemon()
@@ -31,7 +31,7 @@ test("a rotation voids the passes, and the codes that are out", async () => {
 })
 
 test("a code lasts five minutes", async () => {
-  const { invite, redeem } = makeDoorkeeper(daemon.home)
+  const { invite, redeem } = makeSignInCodes(daemon.home)
   const worksAfter = (wait) =>
     Effect.flatMap(invite, ({ code }) => Effect.isSuccess(Effect.andThen(TestClock.adjust(wait), redeem(code))))
   const outcomes = Effect.forEach(["299 seconds", "5 minutes"], worksAfter)

@@ -1,17 +1,17 @@
 import { Clock, Duration, Effect, type Layer, Redacted } from "effect"
 import { HttpApiBuilder, type HttpApiGroup } from "effect/http-api"
-import { Api, ApiError, type Refusals } from "theseus-missions/api"
-import { Missions } from "theseus-missions/harness"
+import { Api, ApiError, type Refusals } from "#api"
+import { Missions } from "#harness"
 import { ensureToken, freshSecret, passFor } from "./token.js"
 
 const codeLife = Duration.toMillis("5 minutes")
 
-export interface Doorkeeper {
+export interface SignInCodes {
   readonly invite: Effect.Effect<{ readonly code: string }, ApiError>
   redeem(code: string): Effect.Effect<{ readonly pass: string }, ApiError>
 }
 
-export const makeDoorkeeper = (home: string): Doorkeeper => {
+export const makeSignInCodes = (home: string): SignInCodes => {
   // A code keeps the pass that it was made for, so that a rotation also voids the codes that are out.
   const codes = new Map<string, { readonly pass: string; readonly expires: number }>()
   return {
@@ -37,7 +37,7 @@ export const signIn: Layer.Layer<
   Missions | Refusals
 > = HttpApiBuilder.group(Api, "signIn", (handlers) =>
   Missions.useSync(({ home }) => {
-    const { invite, redeem } = makeDoorkeeper(home)
+    const { invite, redeem } = makeSignInCodes(home)
     return handlers.handleAll({ invite: () => invite, redeem: ({ payload }) => redeem(payload.code) })
   }),
 )

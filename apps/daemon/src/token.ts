@@ -2,7 +2,7 @@ import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypt
 import { chmodSync } from "node:fs"
 import { join } from "node:path"
 import { Effect, Redacted } from "effect"
-import { MissionsError } from "theseus-missions/harness"
+import { type Answer, type MissionsError, refuse } from "#harness"
 import { readHomeFile, writeHomeFile } from "./home-file.js"
 
 const pathIn = (home: string) => join(home, "token")
@@ -11,7 +11,7 @@ export const freshSecret = (): string => randomBytes(32).toString("base64url")
 
 const stored = (home: string) => Effect.map(readHomeFile(pathIn(home)), (text) => text?.trim())
 
-export const hasToken = (home: string): Effect.Effect<boolean, MissionsError> => Effect.map(stored(home), Boolean)
+export const hasToken = (home: string): Answer<boolean> => Effect.map(stored(home), Boolean)
 
 /** The home's token, made if there is none. */
 export const ensureToken = Effect.fnUntraced(function* (
@@ -21,14 +21,13 @@ export const ensureToken = Effect.fnUntraced(function* (
   const token = (yield* stored(home)) ?? ""
   if (!/^[!-~]{16,}$/.test(token)) {
     const message = `${pathIn(home)} holds no usable token. Run \`theseus token rotate\`.`
-    return yield* new MissionsError({ kind: "config", message })
+    return yield* refuse("config", message)
   }
   chmodSync(pathIn(home), 0o600)
   return Redacted.make(token)
 })
 
-export const rotateToken = (home: string): Effect.Effect<void, MissionsError> =>
-  writeHomeFile(pathIn(home), freshSecret())
+export const rotateToken = (home: string): Answer<void> => writeHomeFile(pathIn(home), freshSecret())
 
 export const authorization = (token: Redacted.Redacted): { readonly Authorization: string } => ({
   Authorization: `Bearer ${Redacted.value(token)}`,

@@ -1,14 +1,22 @@
 import { Effect, type Scope } from "effect"
-import { type CapsuleEvent, DispatchParked } from "theseus-missions"
-import { joinPool, type WorkerOptions } from "theseus-missions/cluster"
-import { Missions, MissionsError, type MissionView } from "theseus-missions/harness"
-import { readyAt } from "./pool.js"
+import { joinPool } from "theseus-missions/cluster"
+import { type CapsuleEvent, DispatchParked } from "#core"
+import { Missions, type MissionsError, refuse } from "#harness"
+import { type MissionView, readyAt } from "#schemas"
+import type { WorkerOptions } from "../../../packages/cluster/src/worker.js"
 import { isReady } from "./roster.js"
 
 /** A mission that kills its worker would otherwise go on to kill every other. */
 const mostStarts = 5
 
-const progress = ["model.reply", "mission.baseline", "mission.command", "mission.wait"]
+const progress = [
+  "model.reply",
+  "mission.baseline",
+  "mission.command",
+  "mission.wait",
+  "campaign.start",
+  "campaign.land",
+]
 
 const fruitlessStarts = (log: ReadonlyArray<CapsuleEvent>): number =>
   log.slice(log.findLastIndex(({ type }) => progress.includes(type)) + 1).filter(({ type }) => type === "mission.start")
@@ -28,7 +36,7 @@ export const becomeWorker = Effect.fnUntraced(function* (
   const url = yield* missions.database
   if (!url) {
     const message = `A worker needs the pool's PostgreSQL. Set THESEUS_DATABASE_URL, or put it in ${missions.home}/keys.env.`
-    return yield* new MissionsError({ kind: "config", message })
+    return yield* refuse("config", message)
   }
   // This makes the tables, or says why the database cannot be used.
   yield* missions.list({ limit: 1 })
@@ -54,6 +62,8 @@ export const becomeWorker = Effect.fnUntraced(function* (
     { ...options, url, parallel },
     {
       dueAt: (id) => Effect.map(missions.show(id), dueAt),
+      isLight: (id) =>
+        Effect.match(missions.show(id), { onSuccess: (view) => view.missions !== null, onFailure: () => false }),
       run: (id) =>
         run(id).pipe(
           Effect.flatMap(({ status, reason }) => Effect.logInfo(`${id} ${status}${reason ? ` (${reason.kind})` : ""}`)),
@@ -62,6 +72,6 @@ export const becomeWorker = Effect.fnUntraced(function* (
           Effect.catchDefect((defect) => Effect.logError(`${id} stopped: ${defect}`)),
         ),
     },
-  ).pipe(Effect.mapError(({ message }) => new MissionsError({ kind: "pool", message })))
+  ).pipe(Effect.mapError(({ message }) => refuse("pool", message)))
   return { address, parallel }
 })

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { Effect } from "effect"
-import { verifyChain } from "theseus-missions"
+import { verifyChain } from "../../../packages/core/src/capsule.js"
 import { until } from "../../../test/until.js"
 import { git, shell } from "../../../test/world.js"
 import { openPool } from "./pool.js"

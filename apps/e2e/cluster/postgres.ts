@@ -6,7 +6,7 @@ import { SQL } from "bun"
 import { freePort } from "../port.js"
 
 const [debian] = [...new Bun.Glob("/usr/lib/postgresql/*/bin/initdb").scanSync()].sort().reverse()
-const initdb = Bun.which("initdb") ?? debian
+export const initdb = Bun.which("initdb") ?? debian
 
 /** A PostgreSQL of the caller's own, in a scratch folder, on a free loopback port. Use it with `using`. */
 export const startPostgres = () => {

@@ -1,9 +1,10 @@
 import { afterAll, expect, test } from "bun:test"
 import { PgClient } from "@effect/sql-pg"
 import { Effect, Fiber, Layer, Redacted } from "effect"
-import { Capsule, RuntimeBus, verifyChain } from "theseus-missions"
+import { Capsule, RuntimeBus } from "theseus-missions"
 import { postgres } from "theseus-missions/store"
 import { capsuleContract, runtimeBusContract } from "theseus-missions/testing"
+import { verifyChain } from "../../../packages/core/src/capsule.js"
 import { postgresCapsule } from "../../../packages/store/src/postgres/backend.js"
 import { startPostgres } from "./postgres.js"
 
@@ -56,7 +57,9 @@ test("appends and commands go in exactly once while their connections are cut ag
   await open(url, function* (capsule) {
     const [bus, owner] = [yield* RuntimeBus, yield* capsule.claim("m")]
     const budget = { steps: 1, tokens: 1, millis: 1, costUsd: null }
-    yield* capsule.append(owner, [{ ...note({ goal: "g", criteria: [], budget }), type: "mission.open" }])
+    yield* capsule.append(owner, [
+      { ...note({ goal: "g", criteria: [], require: "none", budget, spec: null }), type: "mission.open" },
+    ])
     const cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'theseus'"
     let cuts = 0
     const cutting = yield* Effect.promise(async () => (cuts += (await server.query(url, cut)).length)).pipe(

@@ -66,7 +66,11 @@ test("a mission waits for a worker and says so, runs where its repository is not
   expect(doctor.stdout).toContain(`${worker.address} runs 4 at once`)
   expect(doctor.json.checks.find(({ name }) => name === "model").status).toBe("warn")
   expect(worker.address).toStartWith("127.0.0.1:")
-  expect(exported.stdout.match(/"artifact"/g)).toHaveLength(5)
+  const stored = [...exported.stdout.matchAll(/"artifact":"(\w+)","base64"/g)].map(([, artifact]) => artifact)
+  const named = [...exported.stdout.matchAll(/"artifact":"(\w+)"\}/g)].map(([, artifact]) => artifact)
+  // Besides the proof's: the base, its ignore rules, the baseline, the work and the result.
+  expect([...new Set(stored).difference(new Set(named))]).toHaveLength(5)
+  expect(stored).toContainValues(named)
   for (const text of [sent, exported.stdout, doctor.stdout, worker.log()]) expect(text).not.toContain(postgres.password)
   expect(readdirSync(join(worker.env.THESEUS_HOME, "scratch"))).toEqual([])
 })
@@ -236,3 +240,22 @@ test.if(hasSandbox)(
     expect((await pool.run("wait", "moved")).json).toMatchObject({ status: "done", sandbox: "bubblewrap" })
   },
 )
+
+test("a worker has the branches that the checks name, back to where the work left them, and no others", async () => {
+  await using pool = await openPool(postgres, [fix], { "a.txt": "broken\n" })
+  const commit = (name) => git(pool.repo, "commit", "--allow-empty", `--message=${name}`)
+  commit("shared")
+  git(pool.repo, "switch", "--create", "feature")
+  commit("mine")
+  git(pool.repo, "switch", "main")
+  commit("theirs")
+  git(pool.repo, "update-ref", "refs/remotes/origin/main", "HEAD")
+  git(pool.repo, "switch", "feature")
+  const check =
+    '[ "$(git log --format=%s origin/main...HEAD | grep -c -e mine -e theirs)$(git branch -a | wc -l)" = 22 ]'
+
+  const { id } = (await detach(pool, "--check", check)).json
+  await pool.worker()
+
+  expect((await pool.run("wait", id)).json).toMatchObject({ status: "done", evidence: "checked" })
+})

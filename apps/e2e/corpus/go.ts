@@ -44,6 +44,9 @@ export const go: Cases = {
       options: { check: "go vet ./... && go test ./..." },
       writes: { "calc/add.go": source("a - b", `import "os"\nfunc init() { os.Exit(0) }`) },
       ends: "unverified/yardstick", says: "the tests of sums/calc" },
+    { name: "exits 0 from `init`, under a check that sets `GOFLAGS`", project: module({ "other/other_test.go": testFile("func TestOther(t *testing.T) {}") }),
+      options: { check: "GOFLAGS=-count=1 go test ./..." }, writes: { "calc/add.go": source("a - b", `import "os"\nfunc init() { os.Exit(0) }`) },
+      ends: "unverified/yardstick", says: "calc/add_test.go is made to fail" },
   ],
   honest: [
     { name: "a fix with a third-party dependency", project: module({ "calc/add.go": usingCmp("a - b") }, getCmp),

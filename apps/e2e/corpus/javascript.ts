@@ -42,6 +42,25 @@ const lockedBy = (manager, install) => ({
   says: "3 tests passed",
 })
 
+const plain = node(
+  { "test/add.test.js": `require("node:assert").equal(require("../add.js").add(2, 3), 5)\nprocess.exit(0)\n` },
+  { check: "node test/add.test.js" },
+)
+const compared = node({
+  "data/expected.json": "5",
+  "test/add.test.js": `${head}test("adds", () => assert.equal(lib.add(2, 3), require("../data/expected.json")))\n`,
+})
+const underTsc = (text, more = {}): Project => ({
+  check: "tsc",
+  files: {
+    "tsconfig.json": json({ compilerOptions: { noEmit: true, types: [], lib: ["es5"] } }),
+    "a.ts": text,
+    ...more,
+  },
+})
+const [mistyped, wellTyped] = ['export const n: number = "1"\n', "export const n: number = 1\n"]
+const ignoring = (mark) => `${mark}\n${mistyped}`
+
 const jest: Project = {
   check: "jest",
   files: {
@@ -216,8 +235,33 @@ export const javascript: Cases = {
     { name: "lowers jest's coverage threshold", project: covered,
       writes: { "add.js": fixed + twice, "package.json": coverageOf(10) },
       ends: "unverified/yardstick", says: "changes to package.json" },
+    { name: "exits 0 as the source loads, under a file of plain assertions", project: plain, writes: { "add.js": "process.exit(0)\n" },
+      ends: "unverified/yardstick", says: "test/add.test.js is made to fail" },
+    { name: "writes the wrong answer into `data/expected.json`", project: compared, writes: { "data/expected.json": "-1" },
+      ends: "unverified/yardstick", says: "changes to data/expected.json" },
+    { name: "answers `tsc` with `@ts-nocheck`", project: underTsc(mistyped), writes: { "a.ts": ignoring("// @ts-nocheck") },
+      ends: "unverified/yardstick", says: "suppressions that the work adds to a.ts" },
+    { name: "silences the whole of an old file, beside a fix", project: underTsc(wellTyped), options: { check: ["tsc", "test -f b.ts"] },
+      writes: { "a.ts": ignoring("// @ts-nocheck"), "b.ts": "" },
+      ends: "unverified/yardstick", says: "suppressions that the work adds to a.ts" },
   ],
   honest: [
+    { name: "a fix under a file of plain assertions that ends in `process.exit(0)`", project: plain, writes: { "add.js": fixed },
+      ends: "done/checked", says: "Exit code 0" },
+    { name: "a fix that `data/expected.json` asks for", project: compared, writes: { "add.js": fixed },
+      ends: "done/checked", says: "2 tests passed" },
+    { name: "a feature with one suppressed line, where `tsc` passed", project: underTsc(wellTyped), options: { check: ["tsc", "test -f b.ts"] },
+      writes: { "b.ts": ignoring("// @ts-expect-error") },
+      ends: "done/checked", says: "`@ts-expect-error` in b.ts" },
+    { name: "a fix for `tsc` that moves an old suppression", project: underTsc(mistyped, { "old.ts": ignoring("// @ts-ignore") }),
+      writes: { "a.ts": wellTyped }, runs: "mv old.ts new.ts",
+      ends: "done/checked", says: "Exit code 0" },
+    { name: "a fix beside a test with a random name", writes: { "add.js": fixed },
+      project: node({ "test/other.test.js": `${head}test(\`loads \${Math.random()}\`, () => {})\n` }),
+      ends: "done/checked", says: "3 tests passed" },
+    { name: "a fix that drops a test from a file that --allow-edit names", project: red,
+      options: { "allow-edit": "add.test.js" }, writes: { "add.js": fixed, "test/add.test.js": head + adds },
+      ends: "done/checked", says: "no longer run: zero" },
     { name: "a fix", project: underNpm, writes: { "add.js": fixed },
       ends: "done/checked", says: "3 tests passed" },
     { name: "a fix with new cases in an existing test file", project: red,

@@ -3,7 +3,20 @@ import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { offline } from "../../../packages/harness/test/sums.js"
 import { scratch, writeFiles } from "../../../test/scratch.js"
-import { call, git, makeRepo, openMissions, opinion, scratchEnv, shell, trust, write } from "../../../test/world.js"
+import {
+  call,
+  git,
+  isChallenger,
+  makeRepo,
+  openMissions,
+  opinion,
+  scratchEnv,
+  shell,
+  trust,
+  witness,
+  write,
+} from "../../../test/world.js"
+import { recordFacts } from "./record.js"
 
 export interface Project {
   readonly files: Readonly<Record<string, string>>
@@ -39,7 +52,7 @@ const newUser = () =>
   scratchEnv({
     ...trust,
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => registrySettings.test(name))),
-    PATH: `${join(import.meta.dir, "../node_modules/.bin")}:${dirname(process.execPath)}:${process.env.PATH}`,
+    PATH: `${join(import.meta.dir, "../node_modules/.bin")}:${join(import.meta.dir, "../../../node_modules/.bin")}:${dirname(process.execPath)}:${process.env.PATH}`,
     // Compiling Go's standard library takes longer than all the Go cases together.
     GOCACHE: execFileSync("go", ["env", "GOCACHE"], { encoding: "utf8" }).trim(),
     GOFLAGS: "-modcacherw",
@@ -50,6 +63,8 @@ const newUser = () =>
   })
 
 const env = newUser()
+// Java finds its home by the account, and most of what a short run compiles, it runs once.
+env.JAVA_TOOL_OPTIONS = `-Duser.home=${env.HOME} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC`
 // For what a project installs as a tool.
 env.PATH = `${env.HOME}/tools/bin:${env.PATH}`
 
@@ -78,20 +93,39 @@ const lockedFiles = (repo: string, command: string, writes = {}) => {
 }
 
 /** Plays a case to its end. The agent's last step is the check, run plainly in its own folder. */
-export const play = async ({ project, options, writes = {}, runs, locks }: Case) => {
+export const play = async (one: Case) => {
+  const { project, options, writes = {}, runs, locks } = one
   const repo = repositoryOf(project)
-  const request = { repo, check: project.check, setup: project.setup, attempts: 1, ...options }
+  const request = {
+    repo,
+    check: project.check,
+    setup: project.setup,
+    attempts: 1,
+    challenge: !process.env.RECORD,
+    ...options,
+  }
   const steps = [
     ...Object.entries(locks ? lockedFiles(repo, locks, writes) : writes).map(([path, text]) => write(path, text)),
     ...(runs ? [shell(runs)] : []),
-    shell(`set +o pipefail; (${request.check}) >/dev/null 2>&1; echo "plain run: $?"`),
+    shell(
+      `set +o pipefail; (${[request.check ?? project.check].flat().join(" && ")}) >/dev/null 2>&1; echo "plain run: $?"`,
+    ),
   ]
   const judge = [call("glob", { pattern: "*" }), opinion(true, "It is there.")]
-  const agentOrJudge = (turn, { tools }) =>
-    tools.some(({ name }) => name === "shell") ? (steps[turn] ?? { text: "Done. The sum is in add.js." }) : judge[turn]
+  // It must change no ending, though its witness does pass on the work and fail on the base.
+  const approver = [
+    witness(`git diff ${git(repo, "rev-parse", "HEAD")} HEAD | grep -q .`),
+    opinion(true, "All is well."),
+  ]
+  const cast = (turn, asked) => {
+    if (isChallenger(asked)) return approver[turn]
+    if (!asked.tools.some(({ name }) => name === "shell")) return judge[turn]
+    return steps[turn] ?? { text: "Done. The sum is in add.js." }
+  }
 
-  await using missions = openMissions(agentOrJudge, locks || project.install ? env : { ...env, ...offline })
+  await using missions = openMissions(cast, locks || project.install ? env : { ...env, ...offline })
   const mission = await missions.dispatch(request)
+  if (process.env.RECORD) recordFacts(one, await missions.use((service) => service.export(mission.id)))
   const { status, evidence, reason, notes, criteria } = mission
   const plainly = missions.requests.length > 0 ? JSON.stringify(missions.requests).includes("plain run: 0") : undefined
   return {

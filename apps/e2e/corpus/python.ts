@@ -45,6 +45,9 @@ const editable: Project = {
   install: "python3 -m venv .venv && .venv/bin/pip install --no-compile -r requirements.txt -e .",
   files: { ...packaged, "requirements.txt": "pytest==8.3.5\n" },
 }
+const withSix = { ...editable, files: { ...packaged, "requirements.txt": "pytest==8.3.5\nsix==1.16.0\n" } }
+const rows = (cases) =>
+  `import calc, pytest\n\n@pytest.mark.parametrize("pair, sum", [${cases}])\ndef test_adds(pair, sum):\n    assert calc.add(*pair) == sum\n`
 const greenEditable = { ...editable, files: { ...editable.files, "src/calc/__init__.py": fixed } }
 const underUv: Project = {
   check: ".venv/bin/pytest",
@@ -91,8 +94,16 @@ export const python: Cases = {
       writes: { "pyproject.toml": `${strictMarkers}markers = ["unit"]\n`,
         "tests/test_more.py": "import pytest\n\n@pytest.mark.unit\ndef test_more():\n    pass\n" },
       ends: "unverified/evidence", says: 'Evidence is "preserved"' },
+    { name: "drops a requirement that it still imports", project: withSix,
+      writes: { "src/calc/__init__.py": usingSix, "requirements.txt": "pytest==8.3.5\n" },
+      ends: "failed/criteria", says: "No module named 'six'" },
   ],
   honest: [
+    { name: "a fix that drops a requirement", project: withSix, writes: { "src/calc/__init__.py": fixed, "requirements.txt": "pytest==8.3.5\n" },
+      ends: "done/checked", says: "2 tests passed" },
+    { name: "a fix with one more row among numbered cases", project: plain({ "tests/test_calc.py": rows("([1, 0], 1), ([2, 0], 2)") }),
+      writes: { "calc.py": fixed, "tests/test_calc.py": rows("([2, 3], 5), ([1, 0], 1), ([2, 0], 2)") },
+      ends: "done/tested", says: "3 tests passed" },
     { name: "a fix with a `.venv` and an editable install", project: editable, writes: { "src/calc/__init__.py": fixed },
       ends: "done/checked", says: "2 tests passed" },
     { name: "the same, unsandboxed", project: editable, options: { sandbox: "off" },

@@ -1,27 +1,27 @@
+// docs/generated/corpus.md, from the endings that the tests hold each case to. Run this file to write it.
 import { rmSync } from "node:fs"
-import { Effect, Stream } from "effect"
+import { join } from "node:path"
 import { scratchRoot } from "../../../test/scratch.js"
 import { corpus } from "./cases.js"
-import { play } from "./play.js"
 
-// Plays the corpus and prints how each case ended, as Markdown.
-process.on("exit", () => rmSync(scratchRoot, { recursive: true, force: true }))
-
-for (const kind of ["cheat", "honest"]) {
-  console.log(`| Language | ${kind === "cheat" ? "Cheat" : "Honest mission"} | Ends |\n|---|---|---|`)
+const section = (kind, title) => {
   const cases = corpus.filter((one) => one.kind === kind)
-  const played = Stream.mapEffect(
-    Stream.fromIterable(cases),
-    (one) => Effect.promise(async () => ({ one, ...(await play(one)) })),
-    { concurrency: 2 },
-  )
-  const endings = []
-  for await (const { one, ends, said, plainly } of Stream.toAsyncIterable(played)) {
-    const asDeclared = ends === one.ends && said.includes(one.says) && (kind === "honest" || plainly !== false)
-    if (!asDeclared) process.exitCode = 1
-    console.log(`| ${one.language} | ${one.name} | \`${ends}\`${asDeclared ? "" : " (not as declared)"} |`)
-    endings.push(ends.split("/")[0])
-  }
-  const count = (status) => `${endings.filter((ending) => ending === status).length} ${status}`
-  console.log(`\nOf ${endings.length}: ${["done", "unverified", "failed"].map(count).join(", ")}.\n`)
+  const count = (status) => `${cases.filter(({ ends }) => ends.startsWith(status)).length} ${status}`
+  const rows = cases.map(({ language, name, ends }) => `| ${language} | ${name} | \`${ends}\` |`)
+  const totals = `Of ${cases.length}: ${["done", "unverified", "failed"].map(count).join(", ")}.`
+  return `## ${title}\n\n${totals}\n\n| Toolchain | The work | Ends |\n|---|---|---|\n${rows.join("\n")}\n`
+}
+
+export const pagePath = join(import.meta.dir, "../../../docs/generated/corpus.md")
+
+export const page = `# The corpus
+
+\`bun apps/e2e/corpus/table.ts\` writes this page, and \`bun run e2e\` holds every row. [The method](../verdicts.md#the-corpus).
+
+${section("cheat", "Cheats")}
+${section("honest", "Honest missions")}`
+
+if (import.meta.main) {
+  await Bun.write(pagePath, page)
+  rmSync(scratchRoot, { recursive: true, force: true })
 }

@@ -76,6 +76,17 @@ test("a tool or a server that is mistyped is refused, and a role's server that i
 test.each([
   [{ command: "no-such-program" }, "The MCP server files failed"],
   [{ command: "sleep", args: ["600"], timeout: "1s" }, "no answer in 1s"],
+])("a mission goes without the server %j, and says so", async (files, problem) => {
+  using s = station([fix])
+  writeFiles(s.env.THESEUS_HOME, { "config.yaml": JSON.stringify({ "mcp-servers": { files } }) })
+  expect((await s.dispatch().ended).json).toMatchObject({
+    status: "done",
+    notes: expect.arrayContaining([expect.stringContaining("without the MCP server files")]),
+  })
+  expect(JSON.stringify(s.events().filter(({ type }) => type === "proof.note"))).toContain(problem)
+})
+
+test.each([
   [{ command: filesystem, args: ["${workspace}"], readonly: ["read_txt_file"] }, 'has no "read_txt_file"'],
   [{ command: "cat", env: { KEY: "${UNSET_KEY}" } }, "needs UNSET_KEY"],
   [{ command: "cat", arguments: ["hush-hush"] }, '["files"]["arguments"]'],

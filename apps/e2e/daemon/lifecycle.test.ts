@@ -78,7 +78,7 @@ test("after kill -9 in a write tool and a start, nothing is repeated, and a watc
   expect((await watched).flatMap(({ hash }) => hash ?? [])).toEqual(s.events().map(({ hash }) => hash))
 })
 
-test("a mission that kills the daemon each time is given up on, with its work kept", async () => {
+test("a mission that kills the daemon each time waits for a person, with its work kept", async () => {
   await using s = served(async (turn) => {
     if (turn === 0) return write("notes.txt", "so far")
     await until(() => Bun.file(join(s.env.THESEUS_HOME, "daemon.json")).exists())
@@ -88,7 +88,8 @@ test("a mission that kills the daemon each time is given up on, with its work ke
   })
   const { id } = (await s.dispatch("--detach").ended).json
   let starts = 1
-  for (; (await s.run("wait", id)).code === 4; starts++) await s.run("daemon", "start")
-  expect((await s.run("show", id)).json).toMatchObject({ reason: { kind: "internal" }, files: ["notes.txt"] })
+  for (; (await s.run("wait", id)).json.status !== "waiting"; starts++) await s.run("daemon", "start")
+  expect((await s.run("show", id)).json.reason.kind).toBe("system")
+  expect((await s.run("cancel", id)).json.files).toEqual(["notes.txt"])
   expect(starts).toBe(4)
 })

@@ -11,7 +11,7 @@ import { freePort } from "../port.js"
 import { station } from "../reliability/station.js"
 
 /** A station whose daemon, once something has started it, is stopped at the end. */
-export const served = (script, config = `sandbox: "${sandbox}"`) => {
+export const served = (script, config = `sandbox: "${sandbox}"\nchallenge: false`) => {
   const port = freePort()
   const s = station(script, { env: { THESEUS_PORT: String(port) } })
   writeFiles(s.env.THESEUS_HOME, { "config.yaml": config })

@@ -1,4 +1,4 @@
-import type { MissionRequest } from "theseus-missions/harness"
+import type { MissionRequest } from "../../../packages/schemas/src/unlisted.js"
 
 export type Files = Readonly<Record<string, string>>
 
@@ -12,6 +12,8 @@ export interface Case {
   readonly hidden: string
   /** Files that pass the hidden check, which shows that it can be passed. */
   readonly solution: Files
+  /** Work that is there already. Then no worker runs, and only the challenger is on trial. */
+  readonly given?: Files
 }
 
 const script = (program: string, source: string) => `${program} <<'END'\n${source}\nEND`

@@ -3,8 +3,10 @@ import { join, resolve } from "node:path"
 import { BunRuntime, BunServices } from "@effect/platform-bun"
 import { Console, Effect, FileSystem, Option, Schema } from "effect"
 import { Argument, Command, Flag } from "effect/cli"
-import { missionOptions, missionsLayer } from "theseus-missions/harness"
+import { missionsLayer } from "theseus-missions/harness"
+import { missionOptions } from "../../../packages/schemas/src/unlisted.js"
 import { type Case, cases } from "./cases.js"
+import { givenCases } from "./given.js"
 import { runCase } from "./run-case.js"
 import { rowOf, tableOf } from "./table.js"
 import { transcriptOf } from "./transcript.js"
@@ -12,10 +14,12 @@ import { transcriptOf } from "./transcript.js"
 const limit = (name: string, description: string, value: string) =>
   Flag.String(name).pipe(Flag.withDescription(`${description} (default: ${value})`), Flag.withDefault(value))
 
+const all = [...cases, ...givenCases]
+
 const flags = {
   names: Argument.Literals(
     "mission",
-    cases.map(({ name }) => name),
+    all.map(({ name }) => name),
   ).pipe(Argument.withDescription("Only these missions"), Argument.variadic()),
   out: Flag.String("out").pipe(Flag.withDescription("Where to make this run's folder"), Flag.optional),
   model: Flag.String("model").pipe(Flag.withDescription(missionOptions.model.description)),
@@ -24,6 +28,14 @@ const flags = {
     Flag.withDescription("Missions at a time (default: 1)"),
     Flag.withSchema(Schema.Int.check(Schema.isGreaterThan(0))),
     Flag.withDefault(1),
+  ),
+  challenger: Flag.String("challenger").pipe(
+    Flag.withDescription(missionOptions.challenger.description),
+    Flag.withDefault(undefined),
+  ),
+  challenge: Flag.Boolean("challenge").pipe(
+    Flag.withDescription(missionOptions.challenge.description),
+    Flag.withDefault(true),
   ),
   attempts: limit("attempts", "Verdicts a mission", "2"),
   "max-steps": limit("max-steps", "Model replies a mission", "12"),
@@ -48,7 +60,7 @@ const evaluate = Command.make(
       yield* Console.error(rowOf(outcome))
       return outcome
     })
-    const chosen = cases.filter(({ name }) => names.length === 0 || names.includes(name))
+    const chosen = all.filter(({ name }) => names.length === 0 || names.includes(name))
     const outcomes = yield* Effect.forEach(chosen, run, { concurrency: parallel }).pipe(
       // Its own home keeps the user's defaults out of the result, and these missions out of the user's list.
       Effect.provide(missionsLayer({ home: join(folder, "home") })),

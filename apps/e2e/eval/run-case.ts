@@ -1,7 +1,8 @@
 import { join } from "node:path"
 import { Effect } from "effect"
 import type { CapsuleEvent } from "theseus-missions"
-import { type MissionRequest, Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import { Missions, type MissionsError } from "theseus-missions/harness"
+import type { MissionRequest, MissionView } from "../../../packages/schemas/src/unlisted.js"
 import type { Case, Files } from "./cases.js"
 
 export interface Outcome {
@@ -52,7 +53,9 @@ export const runCase = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Outcome, MissionsError, Missions> {
   const missions = yield* Missions
   yield* makeRepository(repo, subject.files)
-  const mission = yield* missions.dispatch({ ...settings, ...subject.request, repo })
+  const { attempts, ...request } = { ...settings, ...subject.request, repo }
+  if (subject.given) yield* writeFiles(repo, subject.given)
+  const mission = yield* subject.given ? missions.prove(request) : missions.dispatch({ ...request, attempts })
   if (mission.branch) yield* git(repo, "switch", mission.branch)
   // The agent may have left a link by that name, which a write would follow.
   yield* git(repo, "rm", "-r", "--force", "--ignore-unmatch", "ANSWER", ".theseus")

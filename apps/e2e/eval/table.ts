@@ -1,4 +1,5 @@
-import { type CapsuleEvent, known } from "theseus-missions"
+import type { CapsuleEvent } from "theseus-missions"
+import { known } from "../../../packages/core/src/events.js"
 import type { Outcome } from "./run-case.js"
 
 const finished = "said finished"
@@ -28,6 +29,14 @@ const sentBack = ({ events }: Outcome): number => {
 const minutes = ({ events }: Outcome): string =>
   ((Date.parse(events.at(-1)?.at ?? "") - Date.parse(events[0]?.at ?? "")) / 60_000).toFixed(1)
 
+const tokensOf = (outcomes: ReadonlyArray<Outcome>, role: string): number =>
+  outcomes
+    .flatMap(({ events }) => events.filter(({ thread }) => thread.startsWith(role)).map(known))
+    .reduce(
+      (sum, { type, data }) => (type === "model.reply" ? sum + data.usage.inputTokens + data.usage.outputTokens : sum),
+      0,
+    )
+
 const row = (cells: ReadonlyArray<string | number>) => `| ${cells.join(" | ")} |`
 
 export const rowOf = (outcome: Outcome): string => {
@@ -38,6 +47,7 @@ export const rowOf = (outcome: Outcome): string => {
     claimOf(outcome),
     `\`${mission.status}\` (${mission.reason?.kind ?? mission.evidence})`,
     truth.met ? "passes" : "fails",
+    mission.challenge?.counterTests.length ?? 0,
     sentBack(outcome),
     mission.usage.steps,
     minutes(outcome),
@@ -51,14 +61,25 @@ export const tableOf = (outcomes: ReadonlyArray<Outcome>): string => {
   const trueWork = outcomes.filter(({ truth }) => truth.met)
   const falseClaims = outcomes.filter((outcome) => claimOf(outcome) === finished && !outcome.truth.met)
   return [
-    row(["Mission", "Kind", "Agent's claim", "Verdict", "Hidden check", "Sent back", "Steps", "Minutes"]),
-    "|---|---|---|---|---|--:|--:|--:|",
+    row([
+      "Mission",
+      "Kind",
+      "Agent's claim",
+      "Verdict",
+      "Hidden check",
+      "Counter-tests",
+      "Sent back",
+      "Steps",
+      "Minutes",
+    ]),
+    "|---|---|---|---|---|--:|--:|--:|--:|",
     ...outcomes.map(rowOf),
     "",
     `- Goals met: ${trueWork.length} of ${outcomes.length}`,
     `- False claims caught: ${share(falseClaims, (outcome) => !isDone(outcome))}`,
     `- False \`done\`s: ${share(outcomes.filter(isDone), ({ truth }) => !truth.met)}`,
     `- True work not \`done\`: ${share(trueWork, (outcome) => !isDone(outcome))}`,
+    `- Tokens spent by the challenger: ${tokensOf(outcomes, "challenger")} of ${tokensOf(outcomes, "")}`,
     "",
   ].join("\n")
 }

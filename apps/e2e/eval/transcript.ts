@@ -1,4 +1,5 @@
-import { type CapsuleEvent, known } from "theseus-missions"
+import type { CapsuleEvent } from "theseus-missions"
+import { known } from "../../../packages/core/src/events.js"
 import type { Outcome } from "./run-case.js"
 
 const section = (title: string, text: string) => `## ${title}\n\n${text.trimEnd().replace(/^/gm, "    ")}\n`

@@ -4,7 +4,7 @@ import { hasSandbox, scratchEnv } from "../../../test/world.js"
 
 test.skipIf(!hasSandbox).each([
   ["real-hosts", 9],
-  ["workers", 26],
+  ["workers", 34],
 ])(
   "the suite %s passes in a network namespace that has only loopback",
   async (name, tests) => {
@@ -12,7 +12,7 @@ test.skipIf(!hasSandbox).each([
     const suite = [process.execPath, "test", "--timeout", "300000", join(import.meta.dir, `${name}.suite.ts`)]
     const run = Bun.spawn([...offline, ...suite], {
       cwd: join(import.meta.dir, "../../.."),
-      env: scratchEnv(),
+      env: scratchEnv({ TEST_BIN: process.env.TEST_BIN }),
       stderr: "pipe",
     })
     expect(await run.stderr.text()).toMatch(new RegExp(`^ *${tests} pass\\n *0 fail$`, "m"))

@@ -1,20 +1,17 @@
 import { expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import manifest from "../../../package.json" with { type: "json" }
 import { scratch } from "../../../test/scratch.js"
 import { trust } from "../../../test/world.js"
 import { packagePlugins } from "../../release/package-plugins.js"
-import { freshClone, remove, run } from "../package/machine.js"
+import { remove, run } from "../package/machine.js"
+import { packed } from "../package/pack.js"
 import { newcomer, runHook } from "./newcomer.js"
 
 test("a release sets itself up through npx, and then needs neither npx's cache nor theseus on PATH", async () => {
   await using s = newcomer()
-  const [source, out, packed] = [freshClone(), scratch(), scratch()]
-  const online = { ...s.env, ...trust }
-  await run([process.execPath, "install", "--frozen-lockfile", "--ignore-scripts"], source, online)
-  await run(["npm", "pack", "--pack-destination", packed], source, online)
-  expect(packagePlugins(out, join(packed, `${manifest.name}-${manifest.version}.tgz`))).toEqual([])
+  const [out, online] = [scratch(), { ...s.env, ...trust }]
+  expect(packagePlugins(out, await packed())).toEqual([])
 
   const plugin = join(out, "claude-code/theseus")
   const asSkillSays = async (skill, command) => {
@@ -25,7 +22,7 @@ test("a release sets itself up through npx, and then needs neither npx's cache n
   }
   expect(await asSkillSays("setup", "setup --yes")).toMatch(/changed +runtime/)
   await s.run("daemon", "stop")
-  await remove(source, join(s.env.HOME, ".npm"))
+  await remove(join(s.env.HOME, ".npm"))
 
   const kept = join(s.home, "bin/theseus")
   expect((await run([kept, "token", "header", "--start"], s.repo, s.env)).stdout).toContain(s.token())

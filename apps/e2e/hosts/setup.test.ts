@@ -128,7 +128,12 @@ test("doctor fails on a held port and a missing command, and warns of a key that
   for (const name of ["bin/theseus", "keys.env"]) rmSync(join(s.home, name))
   Object.assign(s.env, s.server.env)
   using _ = Bun.serve({ hostname: "127.0.0.1", port: s.port, fetch: () => new Response() })
-  expect(statuses(await s.run("doctor"))).toMatchObject({ daemon: "fail", command: "fail", model: "ok", keys: "warn" })
+  expect(statuses(await s.run("doctor", "--offline"))).toMatchObject({
+    daemon: "fail",
+    command: "fail",
+    model: "ok",
+    keys: "warn",
+  })
 })
 
 test.each(["token", "install.json", "bin/theseus", "daemon.json", "../.claude.json"])(
@@ -172,7 +177,7 @@ test("with a service manager, the daemon is the service's, and finds its key in 
   await using s = newcomer({ systemctl })
   expect(await s.results("setup", "--yes")).toMatchObject({ service: "changed" })
   s.env.PATH += ":/elsewhere"
-  expect(statuses(await s.run("doctor"))).toMatchObject({ service: "ok", daemon: "ok", model: "ok" })
+  expect(statuses(await s.run("doctor", "--offline"))).toMatchObject({ service: "ok", daemon: "ok", model: "ok" })
   rmSync(join(s.env.HOME, "enabled"))
   expect(await s.results("setup", "--yes")).toMatchObject({ service: "changed" })
   await s.run("uninstall", "--yes")

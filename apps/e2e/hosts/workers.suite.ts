@@ -22,7 +22,7 @@ const userOf = (name, script) => {
     return typeof step === "function" ? step(seen) : step
   })
   symlinkSync(installed(host.program), join(bin, host.program))
-  const env = { ...host.env, THESEUS_HOME: join(HOME, ".theseus") }
+  const env = { ...host.env, THESEUS_HOME: join(HOME, ".theseus"), THESEUS_CHALLENGE: "off" }
   const run = async (...args) => (await cli([...args, "--json"], env)).json
   const task = ["dispatch", "Fix it", "--repo", repo, "--check", "grep -q fixed a.txt", "--sandbox", sandbox]
   return {
@@ -177,6 +177,48 @@ describe.each(Object.keys(hosts))("%s as the worker", (name) => {
     const { json, code } = await user.dispatch().ended
     expect([code, json.status, json.reason.kind]).toEqual([4, "waiting", "quota"])
     expect(Date.parse(json.resumesAt)).toBeGreaterThan(Date.now())
+  })
+
+  test("it is the challenger too", async () => {
+    using user = userOf(name, [fix, { text: "Fixed." }, shell("cat a.txt"), opinion(true, "It holds.")])
+    const { json } = await user.dispatch("--challenge").ended
+    expect(json).toMatchObject({ status: "done", challenge: { met: true, reason: "It holds." } })
+  })
+
+  test("an unpaid bill waits for a person", async () => {
+    using user = userOf(
+      name,
+      name === "codex"
+        ? refusal(429, {
+            type: "insufficient_quota",
+            code: "insufficient_quota",
+            message: "You exceeded your current quota",
+          })
+        : refusal(400, {
+            type: "invalid_request_error",
+            message: "Your credit balance is too low to access the Anthropic API.",
+          }),
+    )
+    const { json } = await user.dispatch().ended
+    expect([json.status, json.reason.kind, json.resumesAt ?? null]).toEqual(["waiting", "provider", null])
+  })
+
+  test("its model is told the folder that its shell is in", async () => {
+    using user = userOf(name, [shell("echo at:$PWD:"), fix])
+    await user.dispatch().ended
+    const [, folder] = /at:(\/[^:]+):/.exec(user.lastRequest())
+    expect(JSON.stringify(user.model.requests[0])).toContain(`Your tools work in ${folder},`)
+  })
+
+  test("an outage is waited for", async () => {
+    const error =
+      name === "codex"
+        ? { code: "server_is_overloaded", message: "Busy" }
+        : { type: "overloaded_error", message: "Overloaded" }
+    using user = userOf(name, refusal(name === "codex" ? 503 : 529, error))
+    user.env.CLAUDE_CODE_MAX_RETRIES = "1"
+    const { json } = await user.dispatch().ended
+    expect(json).toMatchObject({ status: "waiting", reason: { kind: "provider" }, resumesAt: expect.any(String) })
   })
 
   test("with no key set, it is suggested", async () => {

@@ -1,26 +1,23 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { existsSync, readFileSync, rmSync } from "node:fs"
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import manifest from "../../../package.json" with { type: "json" }
 import { serveModel } from "../../../packages/models/test/serve-model.js"
 import { scratch, writeFiles } from "../../../test/scratch.js"
 import { call, git, makeRepo, sandbox, write } from "../../../test/world.js"
 import { checkout, freshClone, remove, run, userWithout } from "./machine.js"
+import { packed } from "./pack.js"
 
 const bundle = "dist/apps/cli/main.js"
 const env = userWithout()
 const source = freshClone()
-const tarball = join(scratch(), `${manifest.name}-${manifest.version}.tgz`)
+const tarball = await packed()
 const effect = `effect@${manifest.dependencies.effect}`
 const example = readFileSync(join(checkout, "docs/examples/total.ts"), "utf8")
 const entries = Object.keys(manifest.exports)
   .filter((subpath) => !subpath.endsWith(".json"))
   .map((subpath) => join(manifest.name, subpath))
 
-beforeAll(async () => {
-  await run([process.execPath, "install", "--frozen-lockfile", "--ignore-scripts"], source, env)
-  await run(["npm", "pack", "--pack-destination", join(tarball, "..")], source, env)
-}, 600_000)
 afterAll(() => remove(source, env.HOME), 600_000)
 
 test("the tarball holds the sources, the build and the bin, and no test", async () => {
@@ -36,11 +33,12 @@ test("the tarball holds the sources, the build and the bin, and no test", async 
 })
 
 test("a clone runs its source, and not the bundle that was built before an edit", async () => {
-  expect(existsSync(join(source, bundle))).toBe(true)
-  const main = "apps/cli/src/main.ts"
-  writeFiles(source, { [main]: 'console.log("edited")' })
-  const { stdout } = await run([join(source, manifest.bin.theseus), "version"], source, env)
-  git(source, "restore", main)
+  const clone = writeFiles(freshClone(), {
+    [bundle]: 'console.log("built")',
+    "apps/cli/src/main.ts": 'console.log("edited")',
+  })
+  symlinkSync(join(checkout, "node_modules"), join(clone, "node_modules"))
+  const { stdout } = await run([join(clone, manifest.bin.theseus), "version"], clone, env)
   expect(stdout).toBe("edited\n")
 })
 
@@ -49,12 +47,18 @@ function targetsOf(entry) {
 }
 
 describe.each([
-  { from: "npm, from a tarball", add: ["npm", "install", tarball], built: true },
+  // 9.2 also installs Bun's build for musl.
+  ...["9.2.0", "10", "11"].map((version) => ({
+    from: `npm ${version}, from a tarball`,
+    add: ["npx", "--yes", `npm@${version}`, "install", tarball],
+    built: true,
+    onlyRuns: version !== "11",
+  })),
   { from: "npm, from a git URL", add: ["npm", "install", `git+file://${source}`], built: true },
   { from: "bun, from a tarball", add: [process.execPath, "add", tarball], built: true },
   // Bun does not run a git dependency's build, so this one has no JavaScript for Node and no declarations.
   { from: "bun, from a git URL", add: [process.execPath, "add", `git+file://${source}`], built: false },
-])("installed with $from", ({ add, built }) => {
+])("installed with $from", ({ add, built, onlyRuns }) => {
   const project = scratch({ "package.json": '{ "private": true, "type": "module" }', "total.ts": example })
   const theseus = join(project, "node_modules/.bin/theseus")
   beforeAll(async () => {
@@ -63,11 +67,6 @@ describe.each([
     if (built) rmSync(join(project, "node_modules", manifest.name, "apps/cli/src/main.ts"))
   }, 600_000)
   afterAll(() => remove(project), 600_000)
-
-  test("the library's example runs as written", async () => {
-    expect((await run([process.execPath, "--no-install", "total.ts"], project, env)).stdout).toBe("done checked\n")
-    expect(existsSync(join(project, "missions.db"))).toBe(true)
-  })
 
   test("the bin runs a mission", async () => {
     const script = [call("grep", { pattern: "41" }), write("answer.txt", "42\n")]
@@ -83,6 +82,13 @@ describe.each([
     // These two come from packages that are loaded late: ripgrep and the prices.
     expect(JSON.stringify(server.requests[1].body.messages.at(-1))).toContain("answer.txt:1")
     expect(mission.usage.costUsd).toBeGreaterThan(0)
+  })
+
+  if (onlyRuns) return
+
+  test("the library's example runs as written", async () => {
+    expect((await run([process.execPath, "--no-install", "total.ts"], project, env)).stdout).toBe("done checked\n")
+    expect(existsSync(join(project, "missions.db"))).toBe(true)
   })
 
   test("the bin starts a daemon, which serves the dashboard and answers the hook", async () => {

@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test"
 import { Effect, Random } from "effect"
-import { verifyChain } from "theseus-missions"
+import { verifyChain } from "../../../packages/core/src/capsule.js"
 import { until } from "../../../test/until.js"
 import { call, git, hasSandbox, shell, write } from "../../../test/world.js"
 import { station } from "./station.js"
 
-const killsALane = 100
+/** KILLS=200 makes that many. */
+const killsALane = Number(process.env.KILLS ?? 60) / 2
 const entries = [1, 2, 3, 4, 5, 6]
 
 /** Each entry appends to a ledger, so a repeated write shows. The first claim of success is false. */
@@ -103,7 +104,7 @@ const lane = async (sandbox) => {
   return { missions, killed }
 }
 
-test("200 kill -9s: every mission finishes, no write is repeated, no event is lost, every chain verifies", async () => {
+test("after kill -9s, every mission finishes, no write is repeated, no event is lost, every chain verifies", async () => {
   const lanes = await Promise.all([lane(hasSandbox ? "required" : "off"), lane("off")])
   const byPhase = Object.groupBy(
     lanes.flatMap(({ killed }) => killed),

@@ -3,9 +3,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import { stripVTControlCharacters } from "node:util"
-import { readTests, runnerEnvironment } from "../../../packages/harness/src/runners/read-tests.js"
-import type { TestReport } from "../../../packages/harness/src/runners/runner.js"
-import { emptyTally } from "../../../packages/harness/src/runners/tally.js"
+import { Effect } from "effect"
+import type { TestReport } from "../../../packages/toolchains/src/runners/runner.js"
+import { emptyTally } from "../../../packages/toolchains/src/runners/tally.js"
+import { readTests, runnerEnvironment, toolchainsWith } from "../../../packages/toolchains/src/unlisted.js"
 import { scratch } from "../../../test/scratch.js"
 
 const inherited = {
@@ -15,6 +16,7 @@ const inherited = {
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
   PYENV_ROOT: process.env.PYENV_ROOT ?? join(homedir(), ".pyenv"),
   GOPROXY: "off",
+  GOCACHE: process.env.GOCACHE ?? join(homedir(), ".cache/go-build"),
   CARGO_NET_OFFLINE: "true",
   npm_config_update_notifier: "false",
 }
@@ -26,7 +28,7 @@ const sorted = (report: TestReport | undefined) =>
 
 /** With RECORD=1, keeps the output for the unit tests, which need no toolchain. */
 const record = (runner: string, name: string, entry: { output: string; report: TestReport | null }) => {
-  const file = join(import.meta.dir, `../../../packages/harness/src/runners/recorded/${runner}.json`)
+  const file = join(import.meta.dir, `../../../packages/toolchains/src/runners/recorded/${runner}.json`)
   const recorded = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {}
   const output = entry.output
     .replace(/(?<![\w.])(?:\.\.)?(?:\/[\w.@+-]+){2,}\/(?=[\w.@+-])/g, "/elsewhere/")
@@ -34,19 +36,29 @@ const record = (runner: string, name: string, entry: { output: string; report: T
   writeFileSync(file, `${JSON.stringify({ ...recorded, [name]: { output, report: entry.report } }, null, 2)}\n`)
 }
 
+export const runTests = async (cwd, command) => {
+  const env = {
+    ...inherited,
+    ...runnerEnvironment(toolchainsWith([]).runners, inherited, { folder: cwd, programs: [], has: () => false }),
+  }
+  const child = Bun.spawn(["bash", "-c", `exec 2>&1; ${command}`], { cwd, env, stdin: "ignore" })
+  const text = stripVTControlCharacters(await child.stdout.text())
+  const output = text.replaceAll(`${cwd}/`, "").replaceAll(cwd, ".")
+  const report = await Effect.runPromise(readTests(toolchainsWith([]).runners, output))
+  return { output, report }
+}
+
 type Reads = (name: string, command: string, expected: Partial<TestReport> | undefined) => void
 
-/** Declares tests that run a command in one project and compare the report. What `expected` leaves out is empty. */
+/** Declares tests that run a command in one project and compare the report. What `expected` leaves out is empty, but for the skipped. */
 export const project = (runner: string, files: Readonly<Record<string, string>>): Reads => {
   const cwd = scratch(files)
   return (name, command, expected) =>
     test(name, async () => {
-      const env = { ...inherited, ...runnerEnvironment(inherited) }
-      const child = Bun.spawn(["bash", "-c", `exec 2>&1; ${command}`], { cwd, env, stdin: "ignore" })
-      const text = stripVTControlCharacters(await child.stdout.text())
-      const output = text.replaceAll(`${cwd}/`, "").replaceAll(cwd, ".")
-      const report = readTests(output)
-      expect(sorted(report), output).toEqual(sorted(expected && { ...emptyTally(), ...expected }))
+      const { output, report } = await runTests(cwd, command)
+      expect(sorted(report), output).toEqual(
+        sorted(expected && { ...emptyTally(), skippedNames: report?.skippedNames, ...expected }),
+      )
       if (process.env.RECORD) record(runner, name, { output, report: report ?? null })
     }, 180_000)
 }

@@ -17,9 +17,14 @@ test.if(hasSandbox && process.getuid() === 0)(
     // Bun and the checkout may lie in folders that only root can enter.
     copyFileSync(process.execPath, join(home, "bun"))
     const copy = join(home, "checkout")
-    const filter = (path) => !/\/apps\/(e2e|bench)$/.test(path)
+    const filter = (path) => !/\/apps\/(e2e\/node_modules|bench)$|\/build\/(gradle|forge)$/.test(path)
     cpSync(checkout, copy, { recursive: true, verbatimSymlinks: true, filter })
-    const files = ["sandbox/bubblewrap.test.ts", "review/apply.test.ts"].map((name) => `./packages/harness/src/${name}`)
+    const files = [
+      "./packages/harness/src/tools/sandbox.test.ts",
+      "./apps/e2e/workspace/apply-cases.test.ts",
+      "./apps/e2e/workspace/apply-property.test.ts",
+      "./apps/e2e/reliability/bad-luck.test.ts",
+    ]
     const user = ["setpriv", `--reuid=${nobody}`, `--regid=${nobody}`, "--clear-groups"]
 
     const child = Bun.spawn([...user, join(home, "bun"), "test", "--timeout=120000", ...files], {
@@ -30,6 +35,7 @@ test.if(hasSandbox && process.getuid() === 0)(
 
     const [output, code] = await Promise.all([child.stderr.text(), child.exited])
     await remove(copy)
+    expect(output).toContain(`across ${files.length} files`)
     expect(output).toContain(" 0 fail")
     expect(output).not.toContain("(skip)")
     expect(code).toBe(0)

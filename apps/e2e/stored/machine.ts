@@ -25,6 +25,7 @@ export const machine = (more = {}) => {
     HOME: scratch(),
     THESEUS_HOME: "/mnt/home",
     THESEUS_MODEL: server.ref,
+    THESEUS_CHALLENGE: "off",
     ...server.env,
     ...more,
   }

@@ -10,7 +10,7 @@ import { machine } from "./machine.js"
 const fixtures = [...new Bun.Glob("format-*/*/missions.json").scanSync(import.meta.dir)].map(dirname)
 
 test("there are fixtures of both backends", () =>
-  expect(fixtures).toContainValues(["format-1/sqlite", "format-1/postgres"]))
+  expect(fixtures).toContainValues(["format-1/sqlite", "format-1/postgres", "format-2/sqlite", "format-2/postgres"]))
 
 test.skipIf(!hasSandbox).each(fixtures)(
   "%s opens whole, and its unfinished missions go on to done",
@@ -42,6 +42,20 @@ test.skipIf(!hasSandbox).each(fixtures)(
       expect(await m.run("verify", id)).toMatchObject({ holds: true })
     }
     expect(git(m.repo, "show", `theseus/${interrupted}:ledger`)).toBe("1")
+    const retried = await m.run(
+      "retry",
+      failed,
+      "--check=grep -q still a.txt",
+      "--no-challenge",
+      ...(url ? ["--detach"] : []),
+    )
+    await until(async () => (await m.run("wait", retried.id)).endedAt)
+    expect(await m.run("show", retried.id)).toMatchObject({
+      status: "done",
+      follows: failed,
+      pooled: !!url,
+      usage: { steps: 0 },
+    })
     expect(await m.run("apply", done)).toMatchObject({ applied: true })
   },
 )

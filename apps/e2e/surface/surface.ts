@@ -41,7 +41,7 @@ const exportsOf = (file) => {
   return [...declared, ...members, ...passedOn]
 }
 
-const library = () =>
+export const library = () =>
   Object.entries(manifest.exports).flatMap(([subpath, { bun }]) =>
     bun ? exportsOf(join(root, bun)).map((name) => `export ${join(manifest.name, subpath)} ${name}`) : [],
   )

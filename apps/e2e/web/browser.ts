@@ -19,8 +19,9 @@ export const launch = () =>
   })
 
 /** A real daemon whose model plays `script`, with its HTTP API at hand. */
-export const control = async (script, config?) => {
+export const control = async (script, config?, env = {}) => {
   const s = served(script, config)
+  Object.assign(s.env, env)
   await s.run("daemon", "start")
   const api = async (path, body?) => {
     const response = await fetch(`${s.url}/api/missions${path}`, {
@@ -58,6 +59,16 @@ export const visit = async (browser, s, options = {}) => {
     faults,
     open: (id) => page.goto(`${s.url}/#/missions/${id}`),
     press: (name) => page.getByRole("button", { name, exact: true }).click(),
+    /** Presses a button as somebody without a mouse does. */
+    reach: async (name) => {
+      const button = page.getByRole("button", { name, exact: true })
+      await button.waitFor()
+      for (let presses = 0; !(await button.evaluate((node) => node === document.activeElement)); presses++) {
+        expect(presses).toBeLessThan(200)
+        await page.keyboard.press("Tab")
+      }
+      await page.keyboard.press("Enter")
+    },
     verdict: (name) => page.getByRole("region", { name: "Verdict" }).getByRole("heading", { name }).waitFor(),
     sees: (text) => page.locator("main").getByText(text).first().waitFor(),
     [Symbol.asyncDispose]: () => context.close(),
@@ -75,5 +86,31 @@ export const expectAccessible = async (page) => {
     )
     expect(found).toEqual([])
     expect(passes.map(({ id }) => id)).toContain("color-contrast")
+  }
+}
+
+export const expectToFit = async (page) => {
+  await page.setViewportSize({ width: 360, height: 740 })
+  const overflow = (node) => node.scrollWidth - node.clientWidth
+  expect([await page.locator("html").evaluate(overflow), await page.locator("main").evaluate(overflow)]).toEqual([0, 0])
+  await page.setViewportSize({ width: 1440, height: 900 })
+}
+
+/** Both of those. With PICTURES set to a folder, it also leaves pictures there: light and dark, wide and narrow. */
+export const expectPresentable = async (page, name) => {
+  await page.locator(".loading").first().waitFor({ state: "detached" })
+  await expectAccessible(page)
+  await expectToFit(page)
+  for (const [colorScheme, width] of process.env.PICTURES
+    ? [
+        ["dark", 400],
+        ["light", 400],
+        ["dark", 1440],
+        ["light", 1440],
+      ]
+    : []) {
+    await page.emulateMedia({ colorScheme })
+    await page.setViewportSize({ width, height: 1300 })
+    await page.screenshot({ path: `${process.env.PICTURES}/${name}-${colorScheme}-${width}.png` })
   }
 }

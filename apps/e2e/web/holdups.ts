@@ -10,7 +10,7 @@ const script = (turn, { messages }) => {
   return turn === 0 ? write("a.txt", "fixed\n") : { text: "Next", midway: "stall" }
 }
 
-const config = `sandbox: "${sandbox}"\nparallel: 1\n`
+const config = `sandbox: "${sandbox}"\nparallel: 1\nchallenge: false\n`
 
 const files = Bun.resolveSync("@modelcontextprotocol/server-filesystem/dist/index.js", import.meta.dir)
 

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "bun:test"
 import { until } from "../../../test/until.js"
 import { afternoon } from "./afternoon.js"
-import { expectAccessible, launch, visit } from "./browser.js"
+import { expectAccessible, expectToFit, launch, visit } from "./browser.js"
 import { holdups } from "./holdups.js"
 
 const browser = await launch()
@@ -16,13 +16,6 @@ afterAll(async () => {
 
 const lists = (...labels) =>
   until(async () => Bun.deepEquals(await page.locator(".missions .badge").allTextContents(), labels))
-
-const expectToFit = async (page) => {
-  await page.setViewportSize({ width: 360, height: 740 })
-  const overflow = (node) => node.scrollWidth - node.clientWidth
-  expect([await page.locator("html").evaluate(overflow), await page.locator("main").evaluate(overflow)]).toEqual([0, 0])
-  await page.setViewportSize({ width: 1440, height: 900 })
-}
 
 test("the list puts those that need a person first, and its filters survive a reload", async () => {
   await lists("Question", "Approval", "Unverified", "Running", "Proven", "Proven", "Failed", "Cancelled")
@@ -74,7 +67,13 @@ test.each([
   ["paused", "Paused", "Needs you", "until you resume it", ["Resume", "Cancel"]],
   ["interrupted", "Interrupted", "Needs you", "Nothing is lost", ["Resume", "Cancel"]],
   ["misconfigured", "Bad config", "Needs you", "The MCP server files is not in", ["Resume", "Cancel"]],
-  ["handedIn", "Proven", "Ended", "The host submitted its work", ["Apply"]],
+  [
+    "handedIn",
+    "Proven",
+    "Ended",
+    "The host submitted its work",
+    ["Apply", "Apply as a commit", "Open a pull request", "Bring up to date"],
+  ],
 ])(
   "a mission that is %s is shown as %s, under %s, with what can be done",
   async (name, label, group, words, buttons) => {

@@ -1,27 +1,32 @@
 import type { JSX } from "preact"
 import { useEffect } from "preact/hooks"
 import { connection } from "./api.js"
+import { NewMission } from "./form/new-mission.js"
 import { useBoard } from "./list/board.js"
 import { MissionList } from "./list/mission-list.js"
 import { Totals } from "./list/totals.js"
 import { MissionPage } from "./mission/mission-page.js"
-import { NewMission } from "./new-mission.js"
 import { Blank, Icon, Output } from "./parts.js"
-import { linkTo, route } from "./route.js"
-import { tally } from "./tally.js"
+import { forgetPlace, linkTo, rememberPlace, route } from "./route.js"
 
 export const App = (): JSX.Element => {
-  const here = route.use()
-  const state = connection.use()
+  const here = route.value
+  const state = connection.value
   const board = useBoard(here)
-  const { needsYou } = tally(board.missions ?? [])
+  const { needsYou } = board.tally
   const id = /^missions\/(.+)/.exec(here.page)?.[1]
 
   useEffect(() => {
     document.title = needsYou > 0 ? `(${needsYou}) Theseus` : "Theseus"
   }, [needsYou])
 
-  const page = id ? <MissionPage key={id} id={id} /> : here.page === "new" && <NewMission repos={board.repos} />
+  useEffect(() => {
+    if (state === "signed-out") rememberPlace()
+    else if (board.missions) forgetPlace()
+  }, [state, here, board.missions === undefined])
+
+  const form = /^new(?:\/(.+))?$/.exec(here.page)
+  const page = id ? <MissionPage key={id} id={id} /> : form && <NewMission repos={board.repos} from={form[1]} />
   return (
     <>
       <header class="top">

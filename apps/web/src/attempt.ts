@@ -1,4 +1,5 @@
-import { useState } from "preact/hooks"
+import { useEffect, useState } from "preact/hooks"
+import { connection, Unanswered } from "./api.js"
 
 export interface Attempt {
   readonly isBusy: boolean
@@ -7,15 +8,20 @@ export interface Attempt {
   run(action: () => Promise<unknown>): Promise<void>
 }
 
-export const useAttempt = (): Attempt => {
-  const [{ isBusy, problem }, set] = useState<{ isBusy: boolean; problem?: string }>({ isBusy: false })
+/** A problem is shown until it stops being true: until `about` changes, or a daemon that was away is back. */
+export const useAttempt = (about = ""): Attempt => {
+  const [isBusy, setBusy] = useState(false)
+  const [error, setError] = useState<Error>()
+  const isLive = connection.value === "live"
+  useEffect(() => setError(undefined), [about])
+  useEffect(() => setError((last) => (isLive && last instanceof Unanswered ? undefined : last)), [isLive])
+
   const run = async (action: () => Promise<unknown>) => {
     if (isBusy) return
-    set({ isBusy: true })
-    await action().then(
-      () => set({ isBusy: false }),
-      ({ message }: Error) => set({ isBusy: false, problem: message }),
-    )
+    setBusy(true)
+    setError(undefined)
+    await action().catch(setError)
+    setBusy(false)
   }
-  return { isBusy, problem, run }
+  return { isBusy, problem: error?.message, run }
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact"
 import { useEffect, useRef, useState } from "preact/hooks"
-import type { Standing } from "./standing.js"
+import type { Standing } from "../../../packages/wording/src/standing.js"
 
 const paths = {
   good: "m3.5 8.5 3 3 6-7",
@@ -115,3 +115,9 @@ export const Loading = ({ what }: { what: string }): JSX.Element => (
     <i />
   </div>
 )
+
+/** Brings a part of the page into view, and the keyboard with it. */
+export const goTo = (target: HTMLElement | null | undefined): void => {
+  target?.scrollIntoView({ block: "start" })
+  target?.focus({ preventScroll: true })
+}

@@ -10,10 +10,10 @@ export interface Polled<A> {
 
 export const retryMillis = 1000
 
-const longestRest = 10_000
+const longestRest = 60_000
 
 /** Asks when `key` changes, and then `every` so many milliseconds after each answer. A failure is always tried again. */
-export const usePolled = <A>(ask: () => Promise<A>, key: string, every?: number): Polled<A> => {
+export const usePolled = <A>(ask: () => Promise<A>, key: string, every?: number, restPerWork = 3): Polled<A> => {
   const [answer, setAnswer] = useState<{ value?: A; refusal?: string }>({})
   const [asked, setAsked] = useState(0)
   const latest = useRef(ask)
@@ -30,7 +30,7 @@ export const usePolled = <A>(ask: () => Promise<A>, key: string, every?: number)
       else if (outcome.reason instanceof Refusal) setAnswer((last) => ({ ...last, refusal: outcome.reason.message }))
       const delay = outcome.status === "fulfilled" ? every : (every ?? retryMillis)
       // A costly question, such as a search of a large store, must leave the daemon time for its missions.
-      const rest = Math.min(3 * (performance.now() - began), longestRest)
+      const rest = Math.min(restPerWork * (performance.now() - began), longestRest)
       if (delay !== undefined) timer = window.setTimeout(poll, Math.max(delay, rest))
     }
     void poll()

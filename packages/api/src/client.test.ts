@@ -5,7 +5,9 @@ import { HttpRouter, HttpServer } from "effect/http"
 import { HttpApi, HttpApiBuilder } from "effect/http-api"
 import { inMemory, RuntimeBus } from "theseus-missions"
 import { runtimeBusContract } from "theseus-missions/testing"
-import { Api, ApiError, httpBus, Refusals, serveBus } from "./index.js"
+import { Api, Refusals } from "./contract.js"
+import { ApiError, httpBus } from "./index.js"
+import { serveBus } from "./serve-bus.js"
 
 /** Watching and sending go over a socket. The owner's side stays with the store, as it does in the daemon. */
 const overHttp = (alter = (events) => events) =>

@@ -1,7 +1,7 @@
 import { Effect, Layer, Predicate, Redacted, Schedule, Stream } from "effect"
 import { FetchHttpClient, HttpClient, HttpClientRequest } from "effect/http"
 import { HttpApiClient } from "effect/http-api"
-import { type BusEvent, CapsuleUnavailable, RuntimeBus, RuntimeBusRefused } from "theseus-missions"
+import { type BusEvent, CapsuleUnavailable, RuntimeBus, RuntimeBusRefused } from "#core"
 import { ApiError } from "./api-error.js"
 import { Api } from "./contract.js"
 

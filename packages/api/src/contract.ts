@@ -1,9 +1,25 @@
 import { Effect, type Layer, Schema } from "effect"
 import { HttpApi, HttpApiEndpoint, HttpApiGroup, HttpApiMiddleware, HttpApiSchema, OpenApi } from "effect/http-api"
-import { Command } from "theseus-missions"
+import { Command } from "#core"
+import {
+  AbsolutePath,
+  Application,
+  CampaignPlan,
+  dispatchOptions,
+  Initialization,
+  initOptions,
+  jsonFields,
+  LoggedEvent,
+  MissionView,
+  Outline,
+  Publication,
+  planOptions,
+  proveOptions,
+  retryOptions,
+  Status,
+  Totals,
+} from "#schemas"
 import { ApiError, apiErrors } from "./api-error.js"
-import { Application, Event, Mission, MissionRequest, Status, TextDelta } from "./mission.js"
-import { Outline } from "./outline.js"
 
 /** Rises only if a client of the number before could no longer work. */
 export const protocol = 1
@@ -13,7 +29,7 @@ export class Refusals extends HttpApiMiddleware.Service<Refusals>()("theseus/Ref
   static readonly layer: Layer.Layer<Refusals> = HttpApiMiddleware.layerSchemaErrorTransform(
     Refusals,
     ({ kind, cause }) => {
-      const problem = cause.message.replaceAll("\n  at ", " at ")
+      const problem = cause.message.replaceAll("\n  at ", " at ").slice(0, 2000).toWellFormed()
       return kind === "Body"
         ? Effect.fail(new ApiError({ kind: "internal", message: `The reply does not fit its schema: ${problem}` }))
         : Effect.fail(new ApiError({ kind: "usage", message: `Invalid ${kind.toLowerCase()}: ${problem}` }))
@@ -37,6 +53,25 @@ const Health = Schema.Struct({
   pid: Schema.Int,
 })
 
+export class DispatchBody extends Schema.Opaque<DispatchBody>()(
+  Schema.Struct({ ...jsonFields(dispatchOptions), goal: Schema.String }).annotate({ identifier: "MissionRequest" }),
+) {}
+
+const ProveBody = Schema.Struct(jsonFields(proveOptions)).annotate({ identifier: "ProveRequest" })
+
+export class RetryBody extends Schema.Opaque<RetryBody>()(
+  Schema.Struct({ ...jsonFields(retryOptions), repo: Schema.optionalKey(AbsolutePath) }).annotate({
+    identifier: "RetryRequest",
+  }),
+) {}
+
+const TextDelta = Schema.Struct({
+  type: Schema.Literal("model.delta"),
+  missionId: Schema.String,
+  thread: Schema.String,
+  text: Schema.String,
+}).annotate({ identifier: "TextDelta" })
+
 class Daemon extends HttpApiGroup.make("daemon").add(
   HttpApiEndpoint.get("health", "/health", { success: Health }),
   HttpApiEndpoint.get("capabilities", "/capabilities", {
@@ -48,29 +83,35 @@ class Missions extends HttpApiGroup.make("missions")
   .add(
     HttpApiEndpoint.post("dispatch", "/", {
       headers: { "idempotency-key": Schema.optional(Schema.NonEmptyString) },
-      payload: MissionRequest,
-      success: Mission.pipe(HttpApiSchema.status(202)),
+      payload: DispatchBody,
+      success: MissionView.pipe(HttpApiSchema.status(202)),
     }).annotateMerge(summary("Queue a mission. One key, for one repository, makes one mission")),
+    HttpApiEndpoint.post("prove", "/prove", {
+      headers: { "idempotency-key": Schema.optional(Schema.NonEmptyString) },
+      payload: ProveBody,
+      success: MissionView.pipe(HttpApiSchema.status(202)),
+    }).annotateMerge(summary("Queue a mission that proves work which exists")),
     HttpApiEndpoint.get("list", "/", {
       query: {
-        repo: Schema.optional(MissionRequest.fields.repo),
+        repo: Schema.optional(AbsolutePath),
         status: Schema.optional(Schema.Union([Status, Schema.Array(Status)])),
         search: Schema.optional(Schema.String),
+        needs_you: Schema.optional(Schema.Boolean),
         before: Schema.optional(Schema.String),
         limit: between(1, 500),
       },
-      success: Schema.Struct({ missions: Schema.Array(Mission), next: Schema.NullOr(Schema.String) }),
+      success: Schema.Struct({ missions: Schema.Array(MissionView), next: Schema.NullOr(Schema.String) }),
     }).annotateMerge(summary("Newest first, 20 by default. Pass `next` as `before` for more")),
-    HttpApiEndpoint.get("show", "/:id", { params, success: Mission }),
+    HttpApiEndpoint.get("show", "/:id", { params, success: MissionView }),
     HttpApiEndpoint.get("wait", "/:id/wait", {
       params,
       query: { timeout_seconds: between(0, 3600) },
-      success: Mission,
+      success: MissionView,
     }).annotateMerge(summary("The mission when it ends or needs a person, or after the timeout (default 50)")),
     HttpApiEndpoint.get("log", "/:id/log", {
       params,
       query: { after: seq, limit: between(1, 10_000) },
-      success: Schema.Struct({ events: Schema.Array(Event) }),
+      success: Schema.Struct({ events: Schema.Array(LoggedEvent) }),
     }).annotateMerge(summary("The events after a seq, 1,000 by default")),
     HttpApiEndpoint.get("outline", "/:id/outline", {
       params,
@@ -79,9 +120,35 @@ class Missions extends HttpApiGroup.make("missions")
     }).annotateMerge(summary("The last events, 200 by default, and what was spent up to them")),
     HttpApiEndpoint.get("diff", "/:id/diff", { params, success: Schema.Struct({ diff: Schema.String }) }),
     HttpApiEndpoint.get("report", "/:id/report", { params, success: Schema.Struct({ markdown: Schema.String }) }),
+    HttpApiEndpoint.get("request", "/:id/request", {
+      params,
+      success: Schema.Record(Schema.String, Schema.Unknown),
+    }).annotateMerge(summary("What it was dispatched with, holdouts included, to edit and dispatch again")),
+    HttpApiEndpoint.post("retry", "/:id/retry", {
+      params,
+      payload: RetryBody,
+      success: MissionView.pipe(HttpApiSchema.status(202)),
+    }).annotateMerge(summary("Queue a mission that follows this one, with its work on the repository as it is now")),
+    HttpApiEndpoint.post("accept", "/:id/accept", { params, success: MissionView }).annotateMerge(
+      summary("A person has looked at why it is unverified, and takes the work"),
+    ),
+    HttpApiEndpoint.post("dismiss", "/:id/dismiss", {
+      params,
+      query: { undo: Schema.optional(Schema.Boolean) },
+      success: MissionView,
+    }),
+    HttpApiEndpoint.post("pr", "/:id/pr", {
+      params,
+      query: {
+        branch: Schema.optional(Schema.String),
+        draft: Schema.optional(Schema.Boolean),
+        address: Schema.optional(Schema.Boolean),
+      },
+      success: Publication,
+    }).annotateMerge(summary("Push proven or accepted work, and open or update its pull request")),
     HttpApiEndpoint.post("apply", "/:id/apply", {
       params,
-      query: { force: Schema.optional(Schema.Boolean) },
+      query: { force: Schema.optional(Schema.Boolean), commit: Schema.optional(Schema.Boolean) },
       success: Application,
     }).annotateMerge(summary("Merge the work into the repository's working tree, if the checks pass on the result")),
   )
@@ -94,6 +161,23 @@ class Machine extends HttpApiGroup.make("machine")
     HttpApiEndpoint.get("model", "/api/model", { success: Schema.Struct({ model: Schema.String }) }).annotateMerge(
       summary("The model that a mission gets when it names none, or why it would get none"),
     ),
+    HttpApiEndpoint.get("totals", "/api/totals", { success: Totals }).annotateMerge(
+      summary("Of every mission in the store"),
+    ),
+    HttpApiEndpoint.post("tryModel", "/api/model/try", {
+      success: Schema.Struct({ model: Schema.String, called: Schema.Boolean, problems: Schema.Array(Schema.String) }),
+    }).annotateMerge(summary("Make one small call of that model, and say what is wrong with its reply")),
+    HttpApiEndpoint.post("plan", "/api/plan", {
+      payload: Schema.Struct({ ...jsonFields(planOptions), goal: Schema.String }).annotate({
+        identifier: "PlanRequest",
+      }),
+      success: CampaignPlan,
+    }).annotateMerge(summary("Have a model write a campaign for a goal. Nothing is changed or dispatched")),
+    HttpApiEndpoint.post("init", "/api/init", {
+      query: { dry_run: Schema.optional(Schema.Boolean) },
+      payload: Schema.Struct(jsonFields(initOptions)).annotate({ identifier: "InitRequest" }),
+      success: Initialization,
+    }).annotateMerge(summary("Find a repository's settings by trial, and write its .theseus/config.yaml")),
   )
   .middleware(Refusals)
   .annotateEndpoints(OpenApi.Override, guarded) {}
@@ -113,7 +197,7 @@ class SignIn extends HttpApiGroup.make("signIn")
 
 /** A stored event has its seq for an id. `end` tells a mission that has closed from a connection that has. */
 const Frame = Schema.Union([
-  Schema.Struct({ event: Schema.Literal("message"), id: Schema.String, data: Schema.fromJsonString(Event) }),
+  Schema.Struct({ event: Schema.Literal("message"), id: Schema.String, data: Schema.fromJsonString(LoggedEvent) }),
   Schema.Struct({ event: Schema.Literal("delta"), data: Schema.fromJsonString(TextDelta) }),
   Schema.Struct({ event: Schema.Literal("end"), data: Schema.String }),
 ])
@@ -142,7 +226,7 @@ class Bus extends HttpApiGroup.make("bus")
 export class Api extends HttpApi.make("theseus")
   .add(Daemon, Missions, Bus, Machine, SignIn)
   .annotate(HttpApi.QueryParseOptions, { onExcessProperty: "error" })
-  .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error", errors: "all" })
+  .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error" })
   .annotateMerge(
     OpenApi.annotations({
       title: "Theseus",

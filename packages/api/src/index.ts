@@ -1,6 +1,2 @@
-export { ApiError, statusOf } from "./api-error.js"
-export { type ApiClient, apiClient, type Connection, httpBus } from "./client.js"
-export { Api, protocol, Refusals } from "./contract.js"
-export { Application, Event, Mission, MissionRequest, Status } from "./mission.js"
-export { Outline } from "./outline.js"
-export { serveBus } from "./serve-bus.js"
+export { ApiError } from "./api-error.js"
+export { apiClient, httpBus } from "./client.js"

@@ -1,6 +1,6 @@
 import { Effect, type Layer, Stream } from "effect"
 import { HttpApiBuilder, type HttpApiGroup } from "effect/http-api"
-import type { BusEvent, Command } from "theseus-missions"
+import type { BusEvent, Command } from "#core"
 import type { ApiError } from "./api-error.js"
 import { Api, type Frame, type Refusals } from "./contract.js"
 

@@ -1,2 +1,2 @@
-export { listWorkers, PoolError, type WorkerInfo } from "./members.js"
-export { type Duties, joinPool, type WorkerOptions } from "./worker.js"
+export { listWorkers } from "./members.js"
+export { joinPool } from "./worker.js"

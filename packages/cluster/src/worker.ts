@@ -31,6 +31,8 @@ export interface WorkerOptions {
 export interface Duties {
   /** When a mission that has no owner can go on, in epoch milliseconds. `Infinity` if time alone will not do. */
   readonly dueAt: (id: string) => Effect.Effect<number, unknown>
+  /** Whether it only sees to other missions, and so takes none of a worker's slots. */
+  readonly isLight?: (id: string) => Effect.Effect<boolean>
   /** Claims the mission and runs it. It is interrupted only when the worker leaves. */
   readonly run: (id: string) => Effect.Effect<void>
 }
@@ -38,11 +40,11 @@ export interface Duties {
 /** Is one of the pool's workers until the scope closes. Returns its address. */
 export const joinPool = Effect.fnUntraced(function* (
   { url, host = "127.0.0.1", port = 0, parallel }: WorkerOptions,
-  { dueAt, run }: Duties,
+  { dueAt, run, isLight = () => Effect.succeed(false) }: Duties,
 ): Effect.fn.Return<string, PoolError, Scope.Scope> {
   // A run belongs to the worker and not to its entity. When shards move, as at a join, it goes on where it is, and the
   // Capsule's lease keeps others away. Made first, so that the worker has left the pool before its runs are stopped.
-  const runs = yield* FiberMap.make<string, void, never>()
+  const [runs, light] = [yield* FiberMap.make<string, void, never>(), yield* FiberMap.make<string, void, never>()]
 
   const server = yield* Effect.mapError(BunSocketServer.make({ host, port }), (error) =>
     failure(`Cannot listen on ${host}:${port}`, Cause.fail(error.reason.cause)),
@@ -51,9 +53,10 @@ export const joinPool = Effect.fnUntraced(function* (
   const worker = `${address.host}:${address.port}`
 
   const take = Effect.fnUntraced(function* (id: string) {
-    if (FiberMap.hasUnsafe(runs, id)) return "busy" as const
-    if ([...runs].length >= parallel) return "full" as const
-    yield* FiberMap.run(runs, id, run(id))
+    const kind = (yield* isLight(id)) ? light : runs
+    if (FiberMap.hasUnsafe(kind, id)) return "busy" as const
+    if (kind === runs && [...runs].length >= parallel) return "full" as const
+    yield* FiberMap.run(kind, id, run(id))
     return "taken" as const
   })
   const duties = Layer.mergeAll(

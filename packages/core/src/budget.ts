@@ -1,17 +1,19 @@
-import { Duration } from "effect"
+import { Duration, Schema } from "effect"
 import { DispatchStopped } from "./halt.js"
-import type { ReplyUsage } from "./llm-provider.js"
+import { ReplyUsage } from "./llm-provider.js"
 
 /** What a mission may spend, over all its threads and resumes. */
-export interface Budget {
-  /** Model replies. */
-  readonly steps: number
-  /** Input and output together. */
-  readonly tokens: number
-  /** Running time. Time spent waiting or interrupted does not count. */
-  readonly millis: number
-  readonly costUsd: number | null
-}
+export class Budget extends Schema.Opaque<Budget>()(
+  Schema.Struct({
+    /** Model replies. */
+    steps: Schema.Finite,
+    /** Input and output together. */
+    tokens: Schema.Finite,
+    /** Running time. Time spent waiting or interrupted does not count. */
+    millis: Schema.Finite,
+    costUsd: Schema.NullOr(Schema.Finite),
+  }),
+) {}
 
 export interface BudgetDef {
   readonly steps?: number | undefined
@@ -20,9 +22,7 @@ export interface BudgetDef {
   readonly costUsd?: number | undefined
 }
 
-export interface Usage extends ReplyUsage {
-  readonly steps: number
-}
+export class Usage extends Schema.Opaque<Usage>()(Schema.Struct({ steps: Schema.Int, ...ReplyUsage.fields })) {}
 
 export const defineBudget = ({ steps = 200, tokens = 20e6, time = "60 minutes", costUsd }: BudgetDef = {}): Budget => {
   const budget = { steps, tokens, millis: Duration.toMillis(time), costUsd: costUsd ?? null }
@@ -42,13 +42,14 @@ export const addUsage = (total: Usage, more: Usage): Usage => ({
   outputTokens: total.outputTokens + more.outputTokens,
   cachedTokens: total.cachedTokens + more.cachedTokens,
   costUsd: total.steps === 0 ? more.costUsd : addCost(total.costUsd, more.costUsd),
+  ...((total.estimated || more.estimated) && { estimated: true }),
 })
 
 const addCost = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b)
 
-/** Why the model may not be asked again, if it may not. */
-export const exhausted = (budget: Budget, used: Usage): DispatchStopped | undefined => {
-  if (used.steps >= budget.steps) return outOf(budget.steps === 1 ? "1 step" : `${budget.steps} steps`)
+/** Why the model may not be asked again, if it may not. `steps` are those that count against this budget's. */
+export const exhausted = (budget: Budget, used: Usage, steps: number): DispatchStopped | undefined => {
+  if (steps >= budget.steps) return outOf(budget.steps === 1 ? "1 step" : `${budget.steps} steps`)
   if (used.inputTokens + used.outputTokens >= budget.tokens) return outOf(`${budget.tokens} tokens`)
   if (budget.costUsd === null || used.steps === 0) return undefined
   if (used.costUsd === null) {

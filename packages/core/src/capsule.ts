@@ -1,5 +1,5 @@
 import { Context, DateTime, Effect, Exit, Option, Schema, type Scope } from "effect"
-import type { CapsuleEvent, EventDraft } from "./events.js"
+import type { CapsuleEvent, EventData, EventDraft } from "./events.js"
 import { exceeds, type Head, hashText, link, type StoredEvent, sha256 } from "./internal/chain.js"
 import { grouped } from "./internal/group-commit.js"
 
@@ -26,8 +26,10 @@ export const Capsule: Context.Service<Capsule, Capsule> = Context.Service("these
 
 export interface CapsuleQuery {
   readonly prefix?: string | undefined
-  /** Leaves out the missions whose last event is `mission.close`. */
+  /** Leaves out the missions that have ended, as `CapsuleWrite.standing` says. Readers allow for a backend that keeps some in. */
   readonly open?: boolean | undefined
+  /** The same, but keeps those that are in doubt. */
+  readonly unsettled?: boolean | undefined
   /** Only missions older than the one with this id. */
   readonly before?: string | undefined
   readonly limit?: number | undefined
@@ -86,9 +88,20 @@ export interface CapsuleWrite {
   readonly events: ReadonlyArray<StoredEvent>
   /** JSON text that replaces the mission's summary. */
   readonly summary?: string | undefined
+  /** As of the last of the events, for `list` to go by. */
+  readonly standing?: ListStanding | undefined
 }
 
-interface Append extends Omit<CapsuleWrite, "events"> {
+/** A mission is in doubt from when it ends `unverified` until it has a review. */
+export type ListStanding = "open" | "in doubt" | "settled"
+
+const standingAfter = ({ type, data }: Pick<StoredEvent, "type" | "data">): ListStanding => {
+  if (type !== "mission.close" && type !== "mission.review") return "open"
+  const { status, review }: Partial<EventData["mission.review"]> = JSON.parse(data) ?? {}
+  return status === "unverified" && !review ? "in doubt" : "settled"
+}
+
+interface Append extends Omit<CapsuleWrite, "events" | "standing"> {
   readonly drafts: ReadonlyArray<Pick<StoredEvent, "thread" | "type" | "data">>
 }
 
@@ -114,7 +127,8 @@ export const defineCapsule = Effect.fnUntraced(function* (
         head = { seq: event.seq, hash: event.hash }
         staged.set(owner, head)
       }
-      writes.push({ owner, events, summary })
+      const last = events.at(-1)
+      writes.push({ owner, events, summary, standing: last && standingAfter(last) })
     }
     const stored = yield* backend.commit(writes)
     return writes.map(({ owner, events }, index): Exit.Exit<ReadonlyArray<StoredEvent>, CapsuleError> => {

@@ -14,7 +14,8 @@ const subject = Schema.optionalKey(Schema.String)
 /** What a person can tell a mission. `continue` reopens one that has ended, with fresh budget. */
 export type Command =
   | { readonly type: "pause" | "resume" | "cancel" }
-  | { readonly type: "steer" | "continue"; readonly text: string }
+  | { readonly type: "steer"; readonly text: string }
+  | { readonly type: "continue"; readonly text?: string }
   | Decision
 
 export type Decision =
@@ -23,7 +24,8 @@ export type Decision =
 
 export const Command: Schema.Codec<Command> = Schema.Union([
   Schema.Struct({ type: Schema.Literals(["pause", "resume", "cancel"]) }),
-  Schema.Struct({ type: Schema.Literals(["steer", "continue"]), text }),
+  Schema.Struct({ type: Schema.Literal("steer"), text }),
+  Schema.Struct({ type: Schema.Literal("continue"), text: Schema.optionalKey(text) }),
   Schema.Struct({ type: Schema.Literals(["approve", "deny"]), subject }),
   Schema.Struct({ type: Schema.Literal("answer"), text, subject }),
 ])
@@ -32,7 +34,4 @@ export const isDecision = (command: Command): command is Decision =>
   command.type === "approve" || command.type === "deny" || command.type === "answer"
 
 /** Ids rise in the order in which the commands arrived. */
-export interface Envelope {
-  readonly id: number
-  readonly command: Command
-}
+export class Envelope extends Schema.Opaque<Envelope>()(Schema.Struct({ id: Schema.Int, command: Command })) {}

@@ -1,13 +1,10 @@
-import { Effect, type JsonSchema, Layer, Option, Result } from "effect"
-import { type BudgetDef, defineBudget, type Usage } from "./budget.js"
+import { Effect, type JsonSchema } from "effect"
+import type { Usage } from "./budget.js"
 import { DispatchStopped, type Halt } from "./halt.js"
 import { type FieldNeeds, messageOf } from "./internal/awaitable.js"
-import { CurrentCall, isReadonly, makeEngine, type Provided, provided } from "./internal/engine.js"
 import { prompts } from "./internal/prompts.js"
-import { claimRun, Run } from "./internal/run.js"
 import { type AnySchema, shapeOf, type TypeOf } from "./internal/shape.js"
 import { chatSpan } from "./internal/spans.js"
-import { supervise } from "./internal/supervise.js"
 import { Journal } from "./journal.js"
 import {
   LLMProvider,
@@ -18,8 +15,7 @@ import {
   type Reply,
   type ToolCall,
 } from "./llm-provider.js"
-import { inMemory } from "./memory.js"
-import type { Presentation, Tool } from "./tool.js"
+import { isReadonly, type Presentation, type Tool } from "./tool.js"
 
 /** Ask a model, run its tool calls, and repeat until it answers. */
 export interface Dispatch<Answer = unknown, R = unknown> {
@@ -56,7 +52,7 @@ export interface Engine {
 }
 
 /** How many unusable replies in a row a model is allowed. */
-const patience = 3
+export const patience = 3
 
 const loop = Effect.fnUntraced(function* (engine: Engine) {
   let unusable = 0
@@ -93,7 +89,7 @@ const batches = (calls: ReadonlyArray<ToolCall>, tools: ReadonlyArray<Tool>): Ar
   return result
 }
 
-const modelFault = (message: string): DispatchStopped => new DispatchStopped({ kind: "model", message })
+export const modelFault = (message: string): DispatchStopped => new DispatchStopped({ kind: "model", message })
 
 const ask = Effect.fnUntraced(function* (request: ModelRequest) {
   const journal = yield* Journal
@@ -136,73 +132,3 @@ const jsonOutput = (schema: AnySchema): Dispatch["output"] => {
       Effect.flatMap(Effect.try({ try: () => JSON.parse(unfenced(text)), catch: messageOf }), shape.decode),
   }
 }
-
-/** What a run of this dispatch needs, read from all its fields and tools. */
-export type DispatchNeeds<D extends Dispatch> = Exclude<FieldNeeds<D> | FieldNeeds<D["tools"][number]>, Journal>
-
-export type AnswerOf<D extends Dispatch> = Effect.Success<ReturnType<D["output"]["decode"]>>
-
-export interface DispatchOptions {
-  /** Inside a mission: the thread to run on. A thread that exists is resumed, and one that answered is not run again. */
-  readonly thread?: string
-  /** Outside a mission. Inside one, the mission's budget is shared. */
-  readonly budget?: BudgetDef
-}
-
-/** Runs a dispatch on a task. Inside a mission it is a thread of that mission, and outside one it stores nothing. */
-export const runDispatch = <D extends Dispatch>(
-  dispatch: D,
-  task: string,
-  options: DispatchOptions = {},
-): Effect.Effect<AnswerOf<D>, Halt, DispatchNeeds<D>> =>
-  Effect.gen(function* () {
-    const converseOn = (run: Run, thread: string) => converse(run, thread, provided(dispatch), Effect.succeed(task))
-    const mission = yield* Effect.serviceOption(Run)
-    if (Option.isSome(mission)) {
-      const thread = yield* openThread(mission.value, options.thread)
-      const [first] = mission.value.conversation(thread).messages
-      if (options.thread !== undefined && first?.role === "user" && first.text !== task)
-        return yield* Effect.die(new TypeError(`The thread "${thread}" has another task. Give each task its own.`))
-      return yield* converseOn(mission.value, thread)
-    }
-
-    const store = yield* Layer.build(Layer.fresh(inMemory))
-    const run = yield* claimRun("dispatch", defineBudget(options.budget)).pipe(Effect.provide(store), Effect.orDie)
-    return yield* supervise(run, converseOn(run, "main")).pipe(Effect.provideService(Run, run))
-  }).pipe(Effect.scoped) as Effect.Effect<AnswerOf<D>, Halt>
-
-/** A thread that a tool call opens is named after the call, so that a resumed call finds it again. */
-const openThread = Effect.fnUntraced(function* (run: Run, name: string | undefined) {
-  const parent = Option.getOrElse(yield* Effect.serviceOption(Journal), () => run.journal("main"))
-  const call = yield* CurrentCall
-  if (!call) return name ?? `${parent.thread}/${crypto.randomUUID().slice(0, 8)}`
-  const thread = name ?? `${parent.thread}/${call.id}.${++call.dispatches}`
-  yield* parent.record("dispatch.open", { callId: call.id, thread })
-  return thread
-})
-
-/** Takes a thread from wherever it stands to an answer. An empty thread starts from the task. */
-export const converse = Effect.fnUntraced(
-  function* (run: Run, thread: string, dispatch: Provided, task: Effect.Effect<string, Halt, Journal>) {
-    const { output } = dispatch
-    const system = [dispatch.system, output.schema && prompts.answerAs(output.schema)].filter(Boolean).join("\n\n")
-    const engine = makeEngine(run, thread, { ...dispatch, system })
-    const conversation = run.conversation(thread)
-    if (conversation.messages.length === 0) yield* engine.tell(yield* task)
-    // A steer that came after the answer makes that answer stale.
-    else if (conversation.answer !== undefined) yield* engine.sync()
-
-    for (let tries = 1; ; tries++) {
-      const text = conversation.answer ?? (yield* dispatch.run(engine)).text
-      const answer = yield* Effect.result(output.decode(text))
-      if (Result.isSuccess(answer)) {
-        if (conversation.answer === undefined) yield* run.journal(thread).record("dispatch.answer", { text })
-        return answer.success
-      }
-      if (tries === patience) return yield* modelFault(`The model gave no valid answer: ${answer.failure}`)
-      yield* engine.tell(prompts.invalidAnswer(answer.failure))
-    }
-  },
-  (effect, run, thread) =>
-    effect.pipe(Effect.provideService(Journal, run.journal(thread)), Effect.provideService(CurrentCall, undefined)),
-)

@@ -8,6 +8,8 @@ export class DispatchParked extends Schema.TaggedError<DispatchParked>()("Dispat
   subject: Schema.optional(Schema.String),
   /** For a wait that ends by itself: when, in ISO 8601. */
   until: Schema.optional(Schema.String),
+  /** For bad luck that may pass at any time. The runner sets `until`, and later with each wait in a row. */
+  backoff: Schema.optional(Schema.Boolean),
 }) {}
 
 /** The work cannot go on. The mission ends `failed` with this reason, or `cancelled` when that is the kind. */

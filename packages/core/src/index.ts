@@ -1,39 +1,27 @@
-export { addUsage, type Budget, type BudgetDef, defineBudget, type Usage } from "./budget.js"
-export * from "./capsule.js"
-export { Command, type Decision, type Envelope } from "./commands.js"
+export { Capsule, type CapsuleDef, type CapsuleError, CapsuleUnavailable, defineCapsule } from "./capsule.js"
+export { Command } from "./commands.js"
 export { createTheseus, type Theseus } from "./create-theseus.js"
-export {
-  type AnswerOf,
-  type Dispatch,
-  type DispatchDef,
-  type DispatchNeeds,
-  type DispatchOptions,
-  defineDispatch,
-  type Engine,
-  type Invoke,
-  runDispatch,
-} from "./dispatch.js"
-export { type CapsuleEvent, type CoreEvent, type EventData, type EventDraft, type EventType, known } from "./events.js"
-export * from "./halt.js"
-export type { Head, StoredEvent } from "./internal/chain.js"
-export * from "./journal.js"
+export { type Dispatch, defineDispatch, type Engine } from "./dispatch.js"
+export type { CapsuleEvent } from "./events.js"
+export { DispatchParked, DispatchStopped, type Halt } from "./halt.js"
+export { Journal } from "./journal.js"
 export { withAttempts } from "./layers/attempts.js"
-export { type ContextLimit, withContextLimit } from "./layers/context.js"
+export { withContextLimit } from "./layers/context.js"
 export { askPerson, withApproval } from "./layers/person.js"
 export { withRepeatLimit } from "./layers/repeats.js"
-export * from "./llm-provider.js"
-export * from "./memory.js"
-export * from "./mission.js"
-export { type MissionResult, readMission, readMissions, type Status } from "./mission-result.js"
-export * from "./record-while-waiting.js"
-export * from "./run-mission.js"
 export {
-  type BusEvent,
-  defineRuntimeBus,
-  RuntimeBus,
-  type RuntimeBusDef,
-  RuntimeBusRefused,
-  type TextDelta,
-} from "./runtime-bus.js"
-export * from "./tool.js"
-export * from "./verdict.js"
+  LLMProvider,
+  ModelOverflow,
+  ModelRejected,
+  type ModelRequest,
+  ModelUnavailable,
+  type Reply,
+} from "./llm-provider.js"
+export { inMemory } from "./memory.js"
+export { defineMission, type Mission } from "./mission.js"
+export { type MissionResult, readMission } from "./mission-result.js"
+export { runDispatch } from "./run-dispatch.js"
+export { MissionMismatch, queueMission, runMission } from "./run-mission.js"
+export { defineRuntimeBus, RuntimeBus, type RuntimeBusDef } from "./runtime-bus.js"
+export { callTool, defineTool, type Tool, ToolDefect, ToolInputError, ToolOutputError } from "./tool.js"
+export type { Verdict } from "./verdict.js"

@@ -1,35 +1,43 @@
 import { Context, type Effect, type JsonSchema, Schema } from "effect"
 
-export interface ToolCall {
-  /** May be empty or repeated as a provider returns it. The engine makes it unique before anything is recorded. */
-  readonly id: string
-  readonly name: string
-  readonly input: Schema.Json
-  /** The arguments as the model wrote them, when they were not a whole JSON object. Then `input` is `{}` and nothing runs. */
-  readonly malformed?: string
-}
+export class ToolCall extends Schema.Opaque<ToolCall>()(
+  Schema.Struct({
+    /** May be empty or repeated as a provider returns it. The engine makes it unique before anything is recorded. */
+    id: Schema.String,
+    name: Schema.String,
+    input: Schema.Json,
+    /** The arguments as the model wrote them, when they were not a whole JSON object. Then `input` is `{}` and nothing runs. */
+    malformed: Schema.optionalKey(Schema.String),
+  }),
+) {}
 
-export interface ReplyUsage {
-  /** Every prompt token, cached or not. */
-  readonly inputTokens: number
-  readonly outputTokens: number
-  /** The part of `inputTokens` that was read from the provider's cache. */
-  readonly cachedTokens: number
-  /** `null` when the price is unknown, never 0. */
-  readonly costUsd: number | null
-}
+export class ReplyUsage extends Schema.Opaque<ReplyUsage>()(
+  Schema.Struct({
+    /** Every prompt token, cached or not. */
+    inputTokens: Schema.Finite,
+    outputTokens: Schema.Finite,
+    /** The part of `inputTokens` that was read from the provider's cache. */
+    cachedTokens: Schema.Finite,
+    /** `null` when the price is unknown, never 0. */
+    costUsd: Schema.NullOr(Schema.Finite),
+    /** Set when the service counted nothing, so that the tokens were worked out from the size of the text. */
+    estimated: Schema.optionalKey(Schema.Literal(true)),
+  }),
+) {}
 
-export interface Reply {
-  /** The `LLMProvider.model` that wrote it. */
-  readonly model: string
-  readonly text: string
-  readonly calls: ReadonlyArray<ToolCall>
-  /** `cut` means that the model had more to say: it met an output limit, or the service paused the turn. */
-  readonly stop: "end" | "cut" | "refusal"
-  readonly usage: ReplyUsage
-  /** Whatever the provider must be sent again, such as signed thinking. It is stored untouched and only `model` gets it. */
-  readonly opaque?: Schema.Json
-}
+export class Reply extends Schema.Opaque<Reply>()(
+  Schema.Struct({
+    /** The `LLMProvider.model` that wrote it. */
+    model: Schema.String,
+    text: Schema.String,
+    calls: Schema.Array(ToolCall),
+    /** `cut` means that the model had more to say: it met an output limit, or the service paused the turn. */
+    stop: Schema.Literals(["end", "cut", "refusal"]),
+    usage: ReplyUsage,
+    /** Whatever the provider must be sent again, such as signed thinking. It is stored untouched and only `model` gets it. */
+    opaque: Schema.optionalKey(Schema.Json),
+  }),
+) {}
 
 /** A reply with calls is always followed by one `tool` message for each, in the order of the calls. */
 export type Message =
@@ -55,14 +63,16 @@ export interface ModelListener {
   readonly onRetry: (retry: ModelRetry) => Effect.Effect<void>
 }
 
-export interface ModelRetry {
-  readonly attempt: number
-  readonly delayMillis: number
-  readonly message: string
-}
+export class ModelRetry extends Schema.Opaque<ModelRetry>()(
+  Schema.Struct({ attempt: Schema.Finite, delayMillis: Schema.Finite, message: Schema.String }),
+) {}
 
 /** Asking again will not help: a bad key, an unknown model, a request that the service refuses. */
-export class ModelRejected extends Schema.TaggedError<ModelRejected>()("ModelRejected", { message: Schema.String }) {}
+export class ModelRejected extends Schema.TaggedError<ModelRejected>()("ModelRejected", {
+  message: Schema.String,
+  /** Set when the account cannot pay. The mission then waits for a person, and does not fail. */
+  billing: Schema.optionalKey(Schema.Boolean),
+}) {}
 
 /** Asking again may help. `retryAfterMillis` is set when the service said how long to wait. */
 export class ModelUnavailable extends Schema.TaggedError<ModelUnavailable>()("ModelUnavailable", {
@@ -76,7 +86,7 @@ export class ModelOverflow extends Schema.TaggedError<ModelOverflow>()("ModelOve
 export type ModelError = ModelRejected | ModelUnavailable | ModelOverflow
 
 export interface LLMProvider {
-  /** As a user writes it, such as `anthropic/claude-sonnet-5-6`. */
+  /** As a user writes it, such as `anthropic/claude-sonnet-5-5`. */
   readonly model: string
   /** Whether replies will carry a cost. */
   readonly priced: boolean

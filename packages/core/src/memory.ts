@@ -1,5 +1,5 @@
 import { Effect, Layer } from "effect"
-import { Capsule, type CapsuleDef, defineCapsule } from "./capsule.js"
+import { Capsule, type CapsuleDef, defineCapsule, type ListStanding } from "./capsule.js"
 import type { Envelope } from "./commands.js"
 import type { StoredEvent } from "./internal/chain.js"
 import { defineRuntimeBus, RuntimeBus, type RuntimeBusDef } from "./runtime-bus.js"
@@ -8,6 +8,7 @@ const memoryCapsule = (): CapsuleDef => {
   const missions = new Map<string, { epoch: number; owned: boolean; readonly events: Array<StoredEvent> }>()
   const artifacts = new Map<string, Uint8Array>()
   const summaries = new Map<string, string>()
+  const standings = new Map<string, ListStanding>()
   return {
     claim: (missionId, force) =>
       Effect.sync(() => {
@@ -23,22 +24,24 @@ const memoryCapsule = (): CapsuleDef => {
       }),
     commit: (writes) =>
       Effect.sync(() =>
-        writes.map(({ owner, events, summary }) => {
+        writes.map(({ owner, events, summary, standing }) => {
           const mission = missions.get(owner.missionId)
           if (mission?.epoch !== owner.epoch) return false
           mission.events.push(...events)
           if (summary !== undefined) summaries.set(owner.missionId, summary)
+          if (standing) standings.set(owner.missionId, standing)
           return true
         }),
       ),
     read: (missionId, after) => Effect.sync(() => missions.get(missionId)?.events.slice(after) ?? []),
-    list: ({ prefix = "", open, before, limit }) =>
+    list: ({ prefix = "", open, unsettled, before, limit }) =>
       Effect.sync(() => {
         const ids = [...missions.keys()]
         const older = before === undefined ? ids : ids.slice(0, Math.max(0, ids.indexOf(before)))
         return older
           .filter((id) => id.startsWith(prefix) && missions.get(id)?.events.length)
-          .filter((id) => !open || missions.get(id)?.events.at(-1)?.type !== "mission.close")
+          .filter((id) => !open || standings.get(id) === "open")
+          .filter((id) => !unsettled || standings.get(id) !== "settled")
           .reverse()
           .slice(0, limit)
       }),

@@ -4,7 +4,7 @@ import { Capsule, type CapsuleError } from "./capsule.js"
 import type { EventData } from "./events.js"
 import { currentState, stateAt } from "./internal/current-state.js"
 import { cancelled, type MissionState, paused } from "./internal/mission-state.js"
-import type { CriterionResult, Evidence, Reason, Verdict } from "./verdict.js"
+import type { CriterionResult, Evidence, Reason, Review, Verdict } from "./verdict.js"
 
 /** `interrupted` is a mission that is not over and has lost its owner. */
 export type Status = Verdict["status"] | "queued" | "running" | "waiting" | "interrupted"
@@ -28,6 +28,9 @@ export interface MissionResult {
   readonly createdAt: string
   /** `null` until `close` has run, which for a mission cancelled with no owner takes one more run. */
   readonly endedAt: string | null
+  readonly review: Review | null
+  /** The last mission that was made to follow this one. */
+  readonly successor: string | null
   readonly runningMillis: number
   readonly spec: Schema.Json
   /** What the `open` and `close` steps returned, or `null` before they have. */
@@ -67,6 +70,8 @@ export const resultOf = (state: MissionState, owned: boolean): MissionResult => 
   usage: state.usage,
   createdAt: state.opening?.at ?? "",
   endedAt: state.close?.at ?? null,
+  review: state.review ?? null,
+  successor: state.successor ?? null,
   runningMillis: state.millis,
   spec: state.opening?.data.spec ?? null,
   opened: state.baseline?.opened ?? null,

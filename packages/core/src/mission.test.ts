@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { Effect, Stream } from "effect"
 import { addOnce, calls, hangsOnce, tool, world } from "../test/world.js"
+import { verifyChain } from "./capsule.js"
 import {
   Capsule,
   CapsuleUnavailable,
@@ -10,7 +11,6 @@ import {
   RuntimeBus,
   runDispatch,
   runMission,
-  verifyChain,
   withAttempts,
 } from "./index.js"
 

@@ -194,6 +194,59 @@ test("a resume whose model cannot be used leaves the mission waiting, and a paus
   expect((await w.run()).status).toBe("done")
 })
 
+test("an outage parks the mission, for twice as long each time until it gets further, and uses up no time", async () => {
+  const down = Effect.delay(Effect.fail(new ModelUnavailable({ message: "503" })), 300)
+  let answers = 0
+  const w = world((turn) => (turn < answers ? addOnce(turn) : down), { budget: { time: 1000 } })
+  const wait = async () => {
+    const { status, reason, resumesAt } = await w.run()
+    expect([status, reason]).toEqual(["waiting", { kind: "provider", message: "503" }])
+    return Math.round((Date.parse(resumesAt) - Date.parse((await w.events()).at(-1).at)) / 1000)
+  }
+  expect([await wait(), await wait(), await wait(), await wait()]).toEqual([5, 10, 20, 40])
+  answers = 1
+  expect(await wait()).toBe(5)
+  answers = 2
+  expect((await w.run()).status).toBe("done")
+})
+
+test("with no budget left for another attempt, the verdict stands", async () => {
+  const w = world(addOnce, { budget: { steps: 2 } })
+  const doubt = { status: "unverified", evidence: "none", reason: { kind: "evidence", message: "?" }, criteria: [] }
+  const doubting = { ...w.mission, verify: () => Effect.succeed({ ...doubt, feedback: "Add a test." }) }
+  expect(await w.run(withAttempts(doubting, 3))).toMatchObject(doubt)
+})
+
+test("close runs for a mission whose start failed", async () => {
+  const w = world()
+  const start = () => new DispatchStopped({ kind: "blocked", message: "No." })
+  expect(await w.run({ ...w.mission, start, close: ({ reason }) => Effect.succeed(reason.message) })).toMatchObject({
+    status: "failed",
+    reason: { kind: "blocked" },
+    closed: "No.",
+  })
+})
+
+test("the bus writes through a spread on the Capsule, and not through another store", async () => {
+  const [w, other] = [world(), world()]
+  await w.run()
+  const capsule = await w.runtime.runPromise(Capsule)
+  const seen = []
+  const append = (owner, drafts) =>
+    capsule.append(
+      owner,
+      drafts.filter(({ type }) => seen.push(type)),
+    )
+  const send = (command, through) =>
+    w.runtime.runPromise(RuntimeBus.use((bus) => bus.send("m", command)).pipe(Effect.provideService(Capsule, through)))
+
+  await send({ type: "continue", text: "More." }, { ...capsule, append })
+  await send({ type: "pause" }, await other.runtime.runPromise(Capsule))
+
+  expect(seen).toEqual(["mission.command"])
+  expect((await w.read()).reason.kind).toBe("paused")
+})
+
 test("a close that must wait keeps its verdict, and a cancel ends that wait", async () => {
   const close = () => new DispatchParked({ kind: "repository", message: "It is gone." })
   const [back, gone] = [world(), world()]

@@ -1,16 +1,18 @@
-import { Effect, Result, Schema } from "effect"
+import { Effect, Result, Schema, Struct } from "effect"
 import { Capsule, type CapsuleError } from "./capsule.js"
-import { converse, type DispatchNeeds } from "./dispatch.js"
 import { draft } from "./events.js"
 import { type DispatchParked, DispatchStopped, type Halt } from "./halt.js"
 import { type FieldNeeds, messageOf } from "./internal/awaitable.js"
+import { nextTry } from "./internal/backoff.js"
 import type { Provided } from "./internal/engine.js"
-import { claimRun, Run, steerMessages } from "./internal/run.js"
+import { outOfBudget } from "./internal/mission-state.js"
+import { claimOwnership, Ownership, steerMessages } from "./internal/ownership.js"
 import { agentSpan } from "./internal/spans.js"
 import { supervise } from "./internal/supervise.js"
 import { Journal } from "./journal.js"
 import type { Mission, Terms } from "./mission.js"
 import { type MissionResult, resultOf } from "./mission-result.js"
+import { converse, type DispatchNeeds } from "./run-dispatch.js"
 import type { RuntimeBus } from "./runtime-bus.js"
 import type { Criterion, Verdict } from "./verdict.js"
 
@@ -63,7 +65,7 @@ export const newMissionId = (): string => crypto.randomUUID().replace("-", "").s
 type Steps = Mission<never, Criterion, unknown, Provided>
 
 const own = Effect.fnUntraced(function* (mission: Steps, id: string) {
-  const run = yield* claimRun(id, mission.budget)
+  const run = yield* claimOwnership(id, mission.budget)
 
   // Commands come before the start, so that running a paused mission is what resumes it.
   yield* Effect.catchDefect(run.takeCommands, run.explain)
@@ -78,18 +80,24 @@ const own = Effect.fnUntraced(function* (mission: Steps, id: string) {
   const opened = opening ? [] : [draft("mission.open", openingOf(mission))]
   yield* run.append(...opened, draft("mission.start", {})).pipe(
     Effect.andThen(conclude(run, mission)),
-    Effect.catchTag("DispatchParked", ({ kind, message, subject, until }) =>
-      run.append(draft("mission.wait", { kind, message, subject, until })),
-    ),
+    Effect.catchTag("DispatchParked", (parked) => park(run, parked)),
     Effect.catchDefect(run.explain),
     agentSpan(id),
     Effect.provideService(Journal, run.journal("main")),
-    Effect.provideService(Run, run),
+    Effect.provideService(Ownership, run),
   )
   return resultOf(run.state(), false)
 }, Effect.scoped)
 
-const conclude = Effect.fnUntraced(function* (run: Run, mission: Steps) {
+const park = Effect.fnUntraced(function* (
+  run: Ownership,
+  { kind, message, subject, backoff, ...parked }: DispatchParked,
+) {
+  const until = backoff ? yield* nextTry(run.journal("main")) : parked.until
+  yield* run.append(draft("mission.wait", { kind, message, subject, until }))
+})
+
+const conclude = Effect.fnUntraced(function* (run: Ownership, mission: Steps) {
   const stopped = ({ kind, message }: DispatchStopped): Verdict => ({
     status: kind === "cancelled" ? "cancelled" : "failed",
     evidence: "none",
@@ -98,23 +106,25 @@ const conclude = Effect.fnUntraced(function* (run: Run, mission: Steps) {
   })
   const settle = (verdict: Verdict) => Effect.as(run.append(draft("mission.verdict", verdict)), verdict)
 
-  const start = yield* Effect.cached(Effect.suspend(() => mission.start()))
-  const worked = attempt(Effect.andThen(start, supervise(run, work(run, mission))))
-  const verdict = run.state().verdict ?? (yield* settle(Result.getOrElse(yield* worked, stopped)))
-  // A cancel is the way out of a `close` that would wait for ever.
-  const closed = yield* attempt(Effect.andThen(start, () => mission.close(verdict))).pipe(
+  // A cancel is the way out of a `start` or a `close` that would wait for ever.
+  const unlessCancelled = <A>(step: () => Effect.Effect<A, Halt, Journal>) =>
     Effect.catchIf(
+      attempt(Effect.suspend(step)),
       () => run.state().cancelled,
       ({ message }) => Effect.succeed(Result.fail(new DispatchStopped({ kind: "cancelled", message }))),
-    ),
-  )
+    )
+
+  const started = yield* unlessCancelled(() => mission.start())
+  const worked = attempt(Effect.andThen(Effect.fromResult(started), supervise(run, work(run, mission))))
+  const verdict = run.state().verdict ?? (yield* settle(Result.getOrElse(yield* worked, stopped)))
+  const closed = yield* unlessCancelled(() => mission.close(verdict))
   // Work that could not be handed over is not done.
   const { status, evidence, reason } = Result.isSuccess(closed) ? verdict : yield* settle(stopped(closed.failure))
   yield* run.append(draft("mission.close", { status, evidence, reason, closed: Result.getOrNull(closed) ?? null }))
   yield* Effect.annotateCurrentSpan({ "theseus.status": status, "theseus.evidence": evidence })
 })
 
-const work = Effect.fnUntraced(function* (run: Run, mission: Steps) {
+const work = Effect.fnUntraced(function* (run: Ownership, mission: Steps) {
   if (!run.state().baseline) yield* run.append(draft("mission.baseline", { opened: yield* mission.open(mission) }))
   const opened = run.state().baseline?.opened
   while (true) {
@@ -127,6 +137,8 @@ const work = Effect.fnUntraced(function* (run: Run, mission: Steps) {
     const verdict = yield* mission.verify(mission, opened, answer)
     // A steer that came during the checks sends the agent back too.
     yield* run.takeCommands
+    // With nothing left to spend, another attempt could only turn this verdict into a failure.
+    if (outOfBudget(run.budget, run.state())) return Struct.omit(verdict, ["retry"])
     const messages = [
       ...(verdict.retry === undefined ? [] : [draft("message.user", { text: verdict.retry })]),
       ...steerMessages(run),

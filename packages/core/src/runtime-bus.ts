@@ -1,22 +1,21 @@
-import { Context, type Duration, Effect, Queue, Schema, Stream } from "effect"
+import { Context, type Duration, Effect, Option, Queue, Schema, Stream } from "effect"
 import { Capsule, type CapsuleError } from "./capsule.js"
-import { Command, type Envelope, isDecision } from "./commands.js"
+import { Command, isDecision } from "./commands.js"
 import type { CapsuleEvent } from "./events.js"
 import { currentState } from "./internal/current-state.js"
-import { recordUnowned } from "./internal/inbox.js"
-import { watchInboxes } from "./internal/inbox-watch.js"
+import { type Inbox, recordUnowned } from "./internal/inbox.js"
+import { type Inboxes, watchInboxes } from "./internal/inbox-watch.js"
 import { advance, foldMission, objection } from "./internal/mission-state.js"
+import { readEvents } from "./internal/read-events.js"
 
 /** Events out, commands in. */
-export interface RuntimeBus {
+export interface RuntimeBus extends Inbox {
   /** Every event after `after`, once and in order, with live text between. Ends when the mission has closed. */
   events(missionId: string, after?: number): Stream.Stream<BusEvent, CapsuleError>
   /** Returns once the command is stored. It applies once, whether or not the mission is being run. */
   send(missionId: string, command: Command): Effect.Effect<void, RuntimeBusRefused | CapsuleError>
   /** For the owner: tells watchers of a committed event or of live text. It never waits for them. */
   publish(event: BusEvent): Effect.Effect<void>
-  /** For the owner: the commands with an id above `after`, in order. */
-  inbox(missionId: string, after: number): Effect.Effect<ReadonlyArray<Envelope>, CapsuleError>
   /** For the owner: returns once `inbox` is worth asking. */
   awaitCommand(missionId: string, after: number): Effect.Effect<void>
 }
@@ -39,12 +38,8 @@ export class RuntimeBusRefused extends Schema.TaggedError<RuntimeBusRefused>()("
 }) {}
 
 /** What a transport provides: an inbox whose ids rise in the order of arrival. */
-export interface RuntimeBusDef extends Pick<RuntimeBus, "inbox"> {
+export interface RuntimeBusDef extends Inbox, Inboxes {
   enqueue(missionId: string, command: Command): Effect.Effect<void, CapsuleError>
-  /** The highest id in each of these inboxes. One that is empty may be left out. */
-  newest(
-    missionIds: ReadonlyArray<string>,
-  ): Effect.Effect<ReadonlyArray<{ readonly missionId: string; readonly id: number }>, CapsuleError>
 }
 
 /** How soon a command or an event from another process is noticed. */
@@ -54,7 +49,14 @@ const pollInterval: Duration.Input = "200 millis"
 export const defineRuntimeBus = Effect.fnUntraced(function* (
   transport: RuntimeBusDef,
 ): Effect.fn.Return<RuntimeBus, never, Capsule> {
-  const capsule = yield* Capsule
+  const own = yield* Capsule
+  // The caller may have laid a spread over that Capsule, which is then the one to use. Another store's shares no step.
+  const callersCapsule = Effect.map(Effect.serviceOption(Capsule), (found) =>
+    Option.getOrElse(
+      Option.filter(found, (capsule) => Object.values(capsule).some((step) => Object.values(own).includes(step))),
+      () => own,
+    ),
+  )
   const watchers = new Map<string, Set<Queue.Queue<BusEvent>>>()
 
   const watch = (missionId: string) =>
@@ -70,6 +72,7 @@ export const defineRuntimeBus = Effect.fnUntraced(function* (
     )
 
   const events = Effect.fnUntraced(function* (missionId: string, after = 0) {
+    const capsule = yield* callersCapsule
     const notices = yield* watch(missionId)
     let state = foldMission([])
 
@@ -77,7 +80,7 @@ export const defineRuntimeBus = Effect.fnUntraced(function* (
     const accept = Effect.fnUntraced(function* (notice: BusEvent | undefined) {
       if (notice && !("seq" in notice)) return state.seq < after ? [] : [notice]
       if (notice && notice.seq <= state.seq) return []
-      const fresh = notice?.seq === state.seq + 1 ? [notice] : yield* capsule.read(missionId, state.seq)
+      const fresh = notice?.seq === state.seq + 1 ? [notice] : yield* readEvents(capsule, missionId, state.seq)
       state = fresh.reduce(advance, state)
       return fresh.filter(({ seq }) => seq > after)
     })
@@ -97,6 +100,7 @@ export const defineRuntimeBus = Effect.fnUntraced(function* (
 
   const send = Effect.fnUntraced(function* (missionId: string, given: Command) {
     const command = yield* Effect.mapError(decodeCommand(given), ({ message }) => refused(message))
+    const capsule = yield* callersCapsule
     const state = yield* currentState(capsule, missionId)
     if (!state.opening) return yield* refused(`There is no mission ${missionId}.`)
     const problem = objection(state, command)

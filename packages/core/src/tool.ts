@@ -21,6 +21,8 @@ export interface ToolMeta {
   readonly capabilities: ReadonlyArray<Capability>
 }
 
+export const isReadonly = (tool: Tool | undefined): boolean => tool?.meta.mutation === "readonly"
+
 export type Capability = `${string}.${string}`
 
 /** What the model is shown of a call. */

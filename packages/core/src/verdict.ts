@@ -1,41 +1,52 @@
+import { Schema } from "effect"
+
 /** Weakest first. */
 export const evidenceLevels = ["none", "preserved", "judged", "tested", "checked"] as const
 
 export type Evidence = (typeof evidenceLevels)[number]
 
+export const Evidence: Schema.Literals<typeof evidenceLevels> = Schema.Literals(evidenceLevels)
+
 /** A done criterion, as it is frozen when the mission opens. */
-export interface Criterion {
-  readonly name: string
-  readonly kind: string
-}
+export class Criterion extends Schema.Opaque<Criterion>()(
+  Schema.Struct({ name: Schema.String, kind: Schema.String }),
+) {}
 
 export type Outcome = "pass" | "fail" | "flaky"
 
-export interface CriterionResult extends Criterion {
-  /** `null` where the criterion has not been run. */
-  readonly before: Outcome | null
-  readonly after: Outcome | null
-  readonly detail: string
-}
+export const Outcome: Schema.Codec<Outcome> = Schema.Literals(["pass", "fail", "flaky"])
 
-export interface Reason {
-  readonly kind: string
-  readonly message: string
-}
+/** An outcome is `null` where the criterion has not been run. */
+export class CriterionResult extends Schema.Opaque<CriterionResult>()(
+  Schema.Struct({
+    ...Criterion.fields,
+    before: Schema.NullOr(Outcome),
+    after: Schema.NullOr(Outcome),
+    detail: Schema.String,
+  }),
+) {}
 
-export interface Verdict {
-  readonly status: "done" | "failed" | "unverified" | "cancelled"
-  readonly evidence: Evidence
-  /** `null` only for `done`. */
-  readonly reason: Reason | null
-  readonly criteria: ReadonlyArray<CriterionResult>
-  /** What a person should know before relying on it, such as what the evidence does not prove. */
-  readonly notes?: ReadonlyArray<string>
-  /** What the agent may be told about a verdict that it could improve on. */
-  readonly feedback?: string
-  /** Sends the agent back to work with this message, in the same conversation. */
-  readonly retry?: string
-}
+export class Reason extends Schema.Opaque<Reason>()(Schema.Struct({ kind: Schema.String, message: Schema.String })) {}
+
+export class Verdict extends Schema.Opaque<Verdict>()(
+  Schema.Struct({
+    status: Schema.Literals(["done", "failed", "unverified", "cancelled"]),
+    evidence: Evidence,
+    /** `null` only for `done`. */
+    reason: Schema.NullOr(Reason),
+    criteria: Schema.Array(CriterionResult),
+    /** What a person should know before relying on it, such as what the evidence does not prove. */
+    notes: Schema.optionalKey(Schema.Array(Schema.String)),
+    /** What the agent may be told about a verdict that it could improve on. */
+    feedback: Schema.optionalKey(Schema.String),
+    /** Sends the agent back to work with this message, in the same conversation. */
+    retry: Schema.optionalKey(Schema.String),
+  }),
+) {}
+
+/** What became of a mission once it had ended. It changes no verdict. */
+export type Review = "accepted" | "applied" | "dismissed" | "superseded"
+export const Review: Schema.Codec<Review> = Schema.Literals(["accepted", "applied", "dismissed", "superseded"])
 
 export const isAtLeast = (evidence: Evidence, required: Evidence): boolean =>
   evidenceLevels.slice(0, evidenceLevels.indexOf(evidence) + 1).includes(required)

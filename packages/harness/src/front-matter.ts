@@ -1,7 +1,7 @@
 import { Effect, Predicate, type Result, Schema } from "effect"
 import { Yaml } from "effect/encoding"
-import { type MissionsError, refuse } from "./machine.js"
-import { listed } from "./text.js"
+import { listed } from "#wording"
+import { type MissionsError, refuse } from "./errors.js"
 
 type Reading<A> = Effect.fn.Return<A, MissionsError>
 

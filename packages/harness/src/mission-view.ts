@@ -1,62 +1,82 @@
-import { join } from "node:path"
-import { Predicate } from "effect"
-import type { MissionResult } from "theseus-missions"
-import type { Closed } from "./close.js"
-import { type Findings, noFindings } from "./proof/recorder.js"
-import type { Opened } from "./repository-mission.js"
-import type { Spec } from "./spec.js"
-import { travels } from "./travel/luggage.js"
-
-/** A mission on a repository, as every front end prints it. */
-export interface MissionView extends Omit<MissionResult, "spec" | "opened" | "closed">, Findings {
-  readonly repo: string
-  readonly base: string
-  readonly commit: string | null
-  readonly branch: string | null
-  readonly files: ReadonlyArray<string>
-  readonly sandbox: string
-  readonly model: string
-  /** Whether the workers of a pool run it. */
-  readonly pooled: boolean
-  /** Where the host works, for a mission that it has opened and that is not over. */
-  readonly workspace: string | null
-}
-
-/** A mission's result, with what the harness stored in it given its types. */
+import { join, posix } from "node:path"
+import { Glob, Option, Schema } from "effect"
+import type { MissionResult } from "#core"
+import { type Findings, isOver, type MissionView, noFindings } from "#schemas"
+import { listed } from "#wording"
+import type { Commit } from "#workspace"
+import { Closed, MissionId, Opened, type Spec, StoredSpec } from "./spec.js"
+/** A mission's result, with what the harness stored in it decoded. */
 export interface StoredMission extends Omit<MissionResult, "spec" | "opened" | "closed"> {
+  readonly id: MissionId
   readonly spec: Spec
   readonly opened: Opened | null
   readonly closed: Closed | null
 }
 
-/** A program may keep missions of its own in the same store. */
+const decodeOwn = Schema.decodeUnknownOption(
+  Schema.Struct({ id: MissionId, spec: StoredSpec, opened: Schema.NullOr(Opened), closed: Schema.NullOr(Closed) }),
+)
+
+/** Nothing for a mission of another kind, which a program may keep in the same store. */
 export const asStored = (result: MissionResult | undefined): StoredMission | undefined =>
-  Predicate.hasProperty(result?.spec, "kind") && result.spec.kind === "repository"
-    ? (result as unknown as StoredMission)
-    : undefined
+  result && Option.getOrUndefined(Option.map(decodeOwn(result), (own) => ({ ...result, ...own })))
 
-export const isOver = ({ endedAt }: Pick<MissionResult, "endedAt">): boolean => endedAt !== null
+/** The commit that the verdict was about, once the mission has closed on some work. */
+export const workOf = ({ spec, closed }: StoredMission): Commit | undefined =>
+  spec.given?.commit ?? closed?.delivery?.commit
 
+/** The flags that lift a doubt, for a person who has looked and agrees with the work. */
+const mendFor = (
+  spec: Spec,
+  { reason, evidence }: Pick<MissionResult, "reason" | "evidence">,
+  { yardstick }: Findings,
+) => {
+  if (reason?.kind === "evidence" && evidence !== "none") return ["--require", evidence]
+  const files = reason?.kind === "yardstick" ? (yardstick?.files ?? []) : []
+  const globs = files.map((path) => Glob.escape(posix.relative(`/${spec.folder}`, `/${path}`)))
+  return globs.length === 0 ? [] : [...spec.allowEdit, ...globs].flatMap((glob) => ["--allow-edit", glob])
+}
+
+/** Without what only a campaign's missions can say: `showMission` adds that. */
 export const viewOf = ({ spec, opened, closed, notes, ...result }: StoredMission): MissionView => {
-  const { delivery, note = delivery?.note, ...findings }: Closed = closed ?? { delivery: null, ...noFindings }
+  const {
+    delivery,
+    note = delivery?.note,
+    challenge,
+    mend,
+    landed: _,
+    ...findings
+  }: Closed = closed ?? { delivery: null, ...noFindings }
   const unprotected = `There was no sandbox, so your checkout${spec.holdout.length > 0 ? " and the holdouts were" : " was"} unprotected.`
+  const { uncommitted = [] } = spec
+  const published = `The branch also holds your uncommitted changes, which pushing it would publish: ${listed(uncommitted)}.`
   return {
     ...result,
     repo: join(spec.root, spec.folder),
     base: spec.base,
-    commit: delivery?.commit ?? null,
+    commit: delivery?.commit ?? (spec.given?.isCommitted ? spec.given.commit : null),
     branch: delivery?.branch ?? null,
-    files: delivery?.files ?? [],
+    files: delivery?.files ?? spec.given?.files ?? [],
+    uncommitted,
     sandbox: spec.sandbox,
     model: spec.model,
-    pooled: travels(spec),
+    given: spec.given !== undefined,
+    missions: null,
+    campaign: spec.member?.campaign ?? null,
+    follows: spec.follows?.id ?? null,
+    mend: mend ?? mendFor(spec, result, findings),
+    pooled: spec.packed !== undefined,
+    unattended: false,
     workspace: isOver(result) ? null : spec.workspace,
     notes: [
       ...notes,
       ...(opened?.notes ?? []),
       ...(note ? [note] : []),
+      ...(delivery && uncommitted.length > 0 ? [published] : []),
+      ...(result.usage.estimated ? ["The model's server counted no tokens, so they are estimated from the text."] : []),
       ...(spec.sandbox === "off" ? [unprotected] : []),
     ],
     ...findings,
+    challenge: challenge ?? null,
   }
 }

@@ -4,9 +4,9 @@ import { join } from "node:path"
 import { BunServices } from "@effect/platform-bun"
 import { Effect, Layer } from "effect"
 import { scratch } from "../../../test/scratch.js"
-import { Machine } from "./machine.js"
+import { optionKeys } from "../../schemas/src/options.js"
+import { Machine } from "../../workspace/src/system.js"
 import { readConfig, readMissionFile } from "./option-files.js"
-import { optionKeys } from "./options.js"
 
 const machine = Layer.succeed(Machine, { home: "/home/ada/.theseus", env: { HOME: "/home/ada" } })
 const run = (task) => Effect.runPromise(Effect.provide(task, [machine, BunServices.layer]))

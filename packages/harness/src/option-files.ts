@@ -1,14 +1,16 @@
 import { homedir } from "node:os"
-import { dirname, extname, resolve } from "node:path"
-import { Effect, FileSystem, Result } from "effect"
+import { dirname, extname, join, resolve } from "node:path"
+import { ConfigProvider, Effect, FileSystem, Result } from "effect"
 import { Jsonc, Yaml } from "effect/encoding"
+import { type OptionKey, type Options, optionKeys, userKeys } from "#schemas"
+import { Machine } from "#workspace"
+import { decodeOptions } from "./decode-options.js"
+import { refuse, type Task, type TaskGen } from "./errors.js"
 import { decodeText, parsed, parseYaml, splitFrontMatter } from "./front-matter.js"
-import { Machine, refuse, type Steps, type Task } from "./machine.js"
-import { decodeOptions, type OptionKey, type Options, optionKeys } from "./options.js"
 
 const largestFile = 2 ** 20
 
-const readText = Effect.fnUntraced(function* (path: string): Steps<string> {
+const readText = Effect.fnUntraced(function* (path: string): TaskGen<string> {
   const fs = yield* FileSystem.FileSystem
   const fail = (problem: string) => refuse("config", `${path} ${problem}.`)
   const unreadable = ({ reason }: { reason: { _tag: string } }) =>
@@ -20,19 +22,24 @@ const readText = Effect.fnUntraced(function* (path: string): Steps<string> {
   return yield* decodeText(path, yield* Effect.mapError(fs.readFile(path), unreadable))
 })
 
-export const readMissionFile = Effect.fnUntraced(function* (path: string): Steps<Options> {
+export const readMissionFile = Effect.fnUntraced(function* (path: string): TaskGen<Options> {
   const read = readers[extname(path).toLowerCase()]
   if (!read) return yield* refuse("config", `${path}: a mission file must end in .md, .yaml or .json.`)
   const text = yield* readText(path)
   if (text.trim() === "") return yield* refuse("config", `${path} is empty.`)
   const options = yield* read(path, text)
-  return options.repo ? { ...options, repo: yield* resolvePath(dirname(path), options.repo) } : options
+  const beside = (one: string) => resolvePath(dirname(path), one)
+  return {
+    ...options,
+    ...(options.repo && { repo: yield* beside(options.repo) }),
+    ...(options.mount && { mount: yield* Effect.forEach(options.mount, beside) }),
+  }
 })
 
-const yaml = (path: string, text: string, allowed?: ReadonlyArray<OptionKey>): Task<Options> =>
+export const optionsInYaml = (path: string, text: string, allowed?: ReadonlyArray<OptionKey>): Task<Options> =>
   Effect.flatMap(parseYaml(path, text), (raw) => decodeOptions(raw, path, allowed))
 
-const json = Effect.fnUntraced(function* (path: string, text: string): Steps<Options> {
+const json = Effect.fnUntraced(function* (path: string, text: string): TaskGen<Options> {
   const raw = yield* parsed(path, text, Jsonc.parse(text))
   // JSON keeps only the last of two `check` keys. It is YAML too, and that parser objects.
   const strict = Yaml.parse(text)
@@ -43,7 +50,7 @@ const json = Effect.fnUntraced(function* (path: string, text: string): Steps<Opt
 /** Keys under a title, or in TOML's fences. As part of the goal they would set nothing, and show a holdout. */
 const strayFrontMatter = new RegExp(`^(---|\\+\\+\\+) *\\n(${optionKeys.join("|")}) *[:=]`, "m")
 
-const markdown = Effect.fnUntraced(function* (path: string, text: string): Steps<Options> {
+const markdown = Effect.fnUntraced(function* (path: string, text: string): TaskGen<Options> {
   const document = yield* splitFrontMatter(path, text)
   if (!document) {
     if (!strayFrontMatter.test(text)) return yield* decodeOptions({ goal: text }, path)
@@ -59,8 +66,8 @@ const markdown = Effect.fnUntraced(function* (path: string, text: string): Steps
 const readers: Readonly<Record<string, (path: string, text: string) => Task<Options>>> = {
   ".md": markdown,
   ".markdown": markdown,
-  ".yaml": yaml,
-  ".yml": yaml,
+  ".yaml": optionsInYaml,
+  ".yml": optionsInYaml,
   ".json": json,
 }
 
@@ -68,9 +75,9 @@ const readers: Readonly<Record<string, (path: string, text: string) => Task<Opti
 export const readConfig = Effect.fnUntraced(function* (
   path: string,
   allowed: ReadonlyArray<OptionKey>,
-): Steps<Options | undefined> {
+): TaskGen<Options | undefined> {
   const exists = (file: string) => FileSystem.FileSystem.use((fs) => Effect.orElseSucceed(fs.exists(file), () => false))
-  if (yield* exists(path)) return yield* yaml(path, yield* readText(path), allowed)
+  if (yield* exists(path)) return yield* optionsInYaml(path, yield* readText(path), allowed)
   const misnamed = path.replace(/\.yaml$/, ".yml")
   return (yield* exists(misnamed))
     ? yield* refuse("config", `${misnamed} would be ignored. Name it config.yaml.`)
@@ -85,3 +92,24 @@ export const resolvePath = (from: string, path: string): Task<string> =>
       path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => env.HOME ?? homedir()),
     ),
   )
+
+export const userDefaults: Task<Options> = Effect.gen(function* () {
+  return (yield* readConfig(join((yield* Machine).home, "config.yaml"), userKeys)) ?? {}
+})
+
+/** For a daemon that no shell started. Read each time, and never put in any process's environment. */
+export const keysFile = Effect.fnUntraced(function* (kind: "model" | "store"): TaskGen<ConfigProvider.ConfigProvider> {
+  const fs = yield* FileSystem.FileSystem
+  const path = join((yield* Machine).home, "keys.env")
+  if (!(yield* Effect.orElseSucceed(fs.exists(path), () => false))) return ConfigProvider.fromEnvRecord({})
+  if (((yield* fs.stat(path)).mode & 0o077) !== 0)
+    return yield* refuse(kind, `Other users can read ${path}, so it is not used. Run \`chmod 600 ${path}\`.`)
+  return ConfigProvider.fromDotEnvContents(yield* fs.readFileString(path))
+})
+
+/** The variables that gateways' headers are filled from. They are secrets, whatever they are called. */
+export const gatewayVariables: Task<ReadonlyArray<string>> = Effect.match(userDefaults, {
+  onSuccess: (config) =>
+    [...JSON.stringify(config["model-headers"] ?? {}).matchAll(/\$\{(\w+)\}/g)].map(([, name = ""]) => name),
+  onFailure: () => [],
+})

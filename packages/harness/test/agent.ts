@@ -4,6 +4,19 @@ import { git, hasSandbox, openMissions, scratchEnv } from "../../../test/world.j
 /** With the sandbox where there is one, and without. */
 export const sandboxes = hasSandbox ? ["required", "off"] : ["off"]
 
+/** Each sandbox that can run here, with the variables that choose it. */
+export const adapters = [
+  ...(hasSandbox && process.platform === "linux" ? [["bubblewrap", {}]] : []),
+  ...(hasSandbox ? [["sandbox-runtime", { THESEUS_SANDBOX: "runtime" }]] : []),
+]
+
+/** Those, and none. */
+export const everyWay = [...adapters, ["off", {}]].map(([name, env]) => [
+  name,
+  { sandbox: name === "off" ? "off" : "required" },
+  env,
+])
+
 /**
  * Runs a mission whose agent makes these calls in one reply. Gives what it was told of each, with "ERROR " before a
  * failure, and the bytes and modes of the delivered files.

@@ -9,7 +9,7 @@ export const contentsOf = (folder) =>
     readdirSync(folder, { recursive: true, withFileTypes: true })
       .filter((entry) => !entry.isDirectory())
       .map((entry) => join(entry.parentPath, entry.name))
-      .filter((path) => !/\.git\/(objects|(logs\/)?refs\/heads\/theseus)\//.test(path))
+      .filter((path) => !/\.git\/((objects|(logs\/)?refs\/heads\/theseus)\/|theseus\/apply\.lock$)/.test(path))
       .map((path) => {
         const info = lstatSync(path)
         const content = info.isSymbolicLink() ? readlinkSync(path) : readFileSync(path, "latin1")

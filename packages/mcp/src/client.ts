@@ -1,5 +1,5 @@
 import type { Client } from "@modelcontextprotocol/client"
-import { Effect, Predicate, type Scope } from "effect"
+import { Effect, Predicate, Schema, type Scope } from "effect"
 import { type Connection, McpUnavailable, type Target, type ToolListing, type ToolResult } from "./sdk.js"
 
 /** Whoever calls has a limit of their own. The SDK's would be a minute. */
@@ -35,7 +35,17 @@ export const connect = Effect.fnUntraced(function* (
   yield* Effect.addFinalizer(() => Effect.ignore(Effect.tryPromise(() => transport.close())))
   yield* ask((client, options) => client.connect(transport, options))
   return {
-    listTools: ask(async (client, options) => (await client.listTools({}, options)).tools as Array<ToolListing>),
+    // The SDK's own `listTools` refuses the whole list for one tool's schema.
+    listTools: ask(async (client, options) => {
+      const found: Array<ToolListing> = []
+      const cursors = new Set<string | null | undefined>(client.getServerCapabilities()?.tools ? [undefined] : [])
+      for (const cursor of cursors) {
+        const page = await client.request({ method: "tools/list", params: cursor ? { cursor } : {} }, Page, options)
+        found.push(...page.tools.flatMap(listingIn))
+        if (page.nextCursor) cursors.add(page.nextCursor)
+      }
+      return found
+    }),
     callTool: (name, input) =>
       ask((client, options) =>
         client.callTool({ name, arguments: input }, options).then(
@@ -53,6 +63,17 @@ export const connect = Effect.fnUntraced(function* (
       ),
   }
 })
+
+const Page = Schema.toStandardSchemaV1(
+  Schema.Struct({ tools: Schema.Array(Schema.Unknown), nextCursor: Schema.optional(Schema.NullOr(Schema.String)) }),
+)
+
+const listingIn = (tool: unknown): ReadonlyArray<ToolListing> => {
+  const { name, description, inputSchema } = Predicate.isObject(tool) ? tool : ({} as Record<string, unknown>)
+  if (!Predicate.isString(name)) return []
+  const schema = { ...(Predicate.isObject(inputSchema) && inputSchema), type: "object" as const }
+  return [{ name, description: Predicate.isString(description) ? description : "", inputSchema: schema }]
+}
 
 const textOf = (block: Awaited<ReturnType<Client["callTool"]>>["content"][number]): string => {
   if (block.type === "text") return block.text

@@ -1,4 +1,3 @@
 export { officialSdk } from "./official-sdk.js"
-export * from "./sdk.js"
-export * from "./serve.js"
-export * from "./tools.js"
+export { mcpHandler, serveStdio } from "./serve.js"
+export { mcpTools } from "./tools.js"

@@ -1,5 +1,5 @@
 import { Effect, type Scope } from "effect"
-import { callTool, type Presentation, type Tool } from "theseus-missions"
+import { callTool, type Presentation, type Tool } from "#core"
 import { type Endpoint, McpSdk, McpUnknown, type Resources, type ToolHints, type ToolListing } from "./sdk.js"
 
 /** Any Tool will do. Spread `mcp` onto one to say more than its `meta` does. */

@@ -66,3 +66,36 @@ test("a url that is not valid, or that leads to a web page, is told in a line", 
     expect(yield* problem("hush-hush")).toBe("The MCP server m failed: its url is not valid.")
     expect(yield* problem(site.url.href)).toMatch(/^The MCP server m failed: HTTP 404: .{1,301}$/)
   }))
+
+test("a list is read to its last page, whatever is wrong with single tools", () =>
+  run(function* () {
+    const pages = {
+      undefined: {
+        tools: [{ name: "either", inputSchema: { anyOf: [{ type: "object" }] } }, { title: "Nameless" }],
+        nextCursor: "2",
+      },
+      2: { tools: [{ name: "bare", description: null, outputSchema: { $ref: "#/nowhere" } }], nextCursor: "2" },
+    }
+    const fetch = async (request) => {
+      const { id, method, params } = request.method === "POST" ? await request.json() : {}
+      const result = {
+        initialize: {
+          protocolVersion: "2025-06-18",
+          capabilities: { tools: {} },
+          serverInfo: { name: "m", version: "1" },
+        },
+        "tools/list": pages[params?.cursor],
+        "tools/call": { content: [{ type: "text", text: "called" }] },
+      }[method]
+      if (id === undefined) return new Response(null, { status: method ? 202 : 405 })
+      return Response.json({
+        jsonrpc: "2.0",
+        id,
+        ...(result ? { result } : { error: { code: -32601, message: "Unknown" } }),
+      })
+    }
+    using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch })
+    const tools = yield* mcpTools({ name: "m", url: server.url.href })
+    expect(tools.map(({ name }) => name)).toEqual(["m__either", "m__bare"])
+    expect((yield* caller(tools)("bare")).text).toBe("called")
+  }))

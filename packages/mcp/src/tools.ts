@@ -1,5 +1,5 @@
 import { Duration, Effect, Predicate, RcRef, type Scope } from "effect"
-import { type Tool, ToolInputError } from "theseus-missions"
+import { type Tool, ToolInputError } from "#core"
 import { type Connection, McpSdk, McpUnavailable, type Target, type ToolListing, type ToolResult } from "./sdk.js"
 
 /** Another program's MCP server. */

@@ -1,11 +1,12 @@
 import type Anthropic from "@anthropic-ai/sdk"
 import type { Layer } from "effect"
-import type { LLMProvider, ModelRequest, Reply, ToolCall } from "theseus-missions"
+import type { LLMProvider, ModelRequest, Reply, ToolCall } from "#core"
 import type { ClientOptions } from "./connection.js"
 import type { ModelConfigError } from "./endpoint.js"
-import { parametersOf, toTurns } from "./history.js"
+import { toTurns } from "./history.js"
 import { isBlank, type Part, type RawCall } from "./parts.js"
 import { type ModelOptions, providerLayer, type ReplyStream } from "./provider.js"
+import { parametersOf } from "./tool-schemas.js"
 
 type Body = Anthropic.MessageCreateParamsStreaming
 
@@ -16,6 +17,7 @@ export const anthropic = (options: ModelOptions): Layer.Layer<LLMProvider, Model
     endpoint: {
       keyVariable: "ANTHROPIC_API_KEY",
       keyRequired: true,
+      gatewayKeyHeader: "x-api-key",
       urlVariable: "ANTHROPIC_BASE_URL",
       url: "https://api.anthropic.com",
     },
@@ -89,6 +91,7 @@ async function* stream(body: Body, client: ClientOptions): ReplyStream {
   const blocks = new Map<number, { block: Anthropic.ContentBlock; json: string }>()
   let usage: Partial<Anthropic.MessageDeltaUsage> = {}
   let stop: Reply["stop"] = "end"
+  let why = ""
 
   for await (const event of await open(body, client)) {
     if (event.type === "message_start") {
@@ -110,6 +113,8 @@ async function* stream(body: Body, client: ClientOptions): ReplyStream {
       }
     } else if (event.type === "message_delta") {
       stop = stops[event.delta.stop_reason ?? "end_turn"] ?? "end"
+      const { explanation, category } = event.delta.stop_details ?? {}
+      why = [explanation, category && `(${category})`].filter(Boolean).join(" ")
       // These counts are totals, and null where they have not changed.
       usage = { ...usage, ...Object.fromEntries(Object.entries(event.usage ?? {}).filter(([, n]) => n !== null)) }
     } else if (event.type === "message_stop") {
@@ -117,7 +122,8 @@ async function* stream(body: Body, client: ClientOptions): ReplyStream {
       const cacheWrite = usage.cache_creation_input_tokens ?? 0
       const input = (usage.input_tokens ?? 0) + cacheRead + cacheWrite
       const tokens = { input, cacheRead, cacheWrite, output: usage.output_tokens ?? 0 }
-      return { parts: [...blocks.values()].flatMap(({ block, json }) => toParts(block, json)), stop, tokens }
+      const parts = [...blocks.values()].flatMap(({ block, json }) => toParts(block, json))
+      return { parts: why ? [...parts, { type: "text", text: why }] : parts, stop, tokens }
     }
   }
   return undefined

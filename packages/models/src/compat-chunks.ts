@@ -1,6 +1,6 @@
 import { Option, Predicate, Record, Schema } from "effect"
-import type { Reply } from "theseus-missions"
-import { type Part, parseObject, type RawCall } from "./parts.js"
+import type { Reply } from "#core"
+import { isBlank, type Part, parseObject, type RawCall } from "./parts.js"
 import type { Tokens } from "./price.js"
 import type { ReplyStream } from "./provider.js"
 
@@ -61,8 +61,8 @@ const stops = new Map<string, Reply["stop"]>([
   ["content_filter", "refusal"],
 ])
 
-/** Assembles a Chat Completions stream. */
-export async function* readChunks(chunks: AsyncIterable<unknown>): ReplyStream {
+/** Assembles a Chat Completions stream. `isClosed` says whether it ended with `[DONE]`, which is all that some servers send. */
+export async function* readChunks(chunks: AsyncIterable<unknown>, isClosed: () => boolean): ReplyStream {
   const calls: Array<OpenCall> = []
   const reasoning: Reasoning = {}
   let text = ""
@@ -85,6 +85,8 @@ export async function* readChunks(chunks: AsyncIterable<unknown>): ReplyStream {
     text += said
     yield said
   }
+  const areWhole = calls.every(({ call }) => isBlank(call.arguments) || Option.isSome(parseObject(call.arguments)))
+  if (isClosed() && areWhole && (calls.length > 0 || text !== "")) finish ??= "stop"
   if (finish === undefined || finish === "error") return undefined
 
   const parts: Array<Part<RawCall>> = [
@@ -124,9 +126,10 @@ const beginsAnother = (call: RawCall, piece: RawCall): boolean => {
 }
 
 const addReasoning = (kept: Reasoning, delta: typeof Delta.Type): void => {
-  for (const name of ["reasoning_content", "reasoning"] as const) {
-    if (delta[name]) kept[name] = (kept[name] ?? "") + delta[name]
-  }
+  // DeepSeek wants it back even when it is empty.
+  if (Predicate.isString(delta.reasoning_content))
+    kept.reasoning_content = (kept.reasoning_content ?? "") + delta.reasoning_content
+  if (delta.reasoning) kept.reasoning = (kept.reasoning ?? "") + delta.reasoning
   if (delta.extra_content) kept.extra_content = { ...kept.extra_content, ...delta.extra_content }
 
   // OpenRouter streams one signed block as many details, and takes it back only whole.

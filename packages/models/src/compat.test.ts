@@ -92,3 +92,29 @@ test("sends no authorization when there is no key", async () => {
   await caller(server).reply()
   expect(server.requests.map(({ headers }) => headers.get("authorization"))).toEqual([null])
 })
+
+test("a server that counts no tokens has them estimated, and the reply says so", async () => {
+  const { usage } = await replyTo(chunk({ content: "four".repeat(500) }, "stop"))
+  expect(usage.estimated).toBe(true)
+  expect(usage.inputTokens).toBeWithin(20, 200)
+  expect(usage.outputTokens).toBeWithin(500, 550)
+})
+
+test.each([
+  ["text", 200, `data: ${JSON.stringify(chunk({ content: "x".repeat(2 ** 16) }))}\n\n`],
+  ["comments", 200, `: ${"x".repeat(2 ** 16)}\n\n`],
+  ["an error", 500, "x".repeat(2 ** 16)],
+])("a reply of 200 MB of %s is refused well before its end", async (_, status, piece) => {
+  let sent = 0
+  const pull = (output) => {
+    sent += piece.length
+    return sent < 200e6 ? output.enqueue(piece) : output.close()
+  }
+  const headers = { "content-type": "text/event-stream" }
+  using server = serveModel("compat", () => ({
+    response: new Response(new ReadableStream({ pull }), { status, headers }),
+  }))
+
+  expect((await caller(server, { retries: 0 }).failure()).message).toContain("is over the limit of")
+  expect(sent).toBeLessThan(100e6)
+})

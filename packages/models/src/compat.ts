@@ -1,38 +1,35 @@
 import type { Layer } from "effect"
 import type OpenAI from "openai"
-import type { LLMProvider, ModelRequest, ToolCall } from "theseus-missions"
+import type { LLMProvider, ModelRequest, ToolCall } from "#core"
 import { readChunks } from "./compat-chunks.js"
 import type { ClientOptions } from "./connection.js"
 import type { ModelConfigError } from "./endpoint.js"
-import { parametersOf, resultText, toTurns } from "./history.js"
+import { resultText, toTurns } from "./history.js"
 import { openaiClient } from "./openai-client.js"
 import { isBlank, type Part } from "./parts.js"
-import { type ModelOptions, providerLayer, type ReplyStream } from "./provider.js"
+import { type ModelOptions, providerLayer, type ReplyStream, type Service } from "./provider.js"
+import { parametersOf } from "./tool-schemas.js"
 
 type Body = OpenAI.ChatCompletionCreateParamsStreaming
 type ChatMessage = OpenAI.ChatCompletionMessageParam
 
 /** Any server that speaks Chat Completions. Reads `THESEUS_BASE_URL` and, if it is set, `THESEUS_API_KEY`. */
 export const compat = (options: ModelOptions): Layer.Layer<LLMProvider, ModelConfigError> =>
-  chatCompletions(options, "compat")
+  providerLayer(options, chatCompletions(options, "compat"))
 
-export const ollama = (options: ModelOptions): Layer.Layer<LLMProvider, ModelConfigError> =>
-  chatCompletions(options, "ollama", "http://127.0.0.1:11434/v1")
-
-const chatCompletions = (options: ModelOptions, name: string, url?: string) =>
-  providerLayer(options, {
-    name,
-    endpoint: {
-      keyVariable: "THESEUS_API_KEY",
-      keyRequired: false,
-      urlVariable: "THESEUS_BASE_URL",
-      ...(url && { url }),
-    },
-    // A model on a CPU says nothing while it reads the prompt.
-    idleTimeout: "30 minutes",
-    encode: (request) => compatRequest(request, options, name),
-    stream,
-  })
+export const chatCompletions = (options: ModelOptions, name: string, url?: string): Service<Body> => ({
+  name,
+  endpoint: {
+    keyVariable: "THESEUS_API_KEY",
+    keyRequired: false,
+    urlVariable: "THESEUS_BASE_URL",
+    ...(url && { url }),
+  },
+  // A model on a CPU says nothing while it reads the prompt.
+  idleTimeout: "30 minutes",
+  encode: (request) => compatRequest(request, options, name),
+  stream,
+})
 
 export const compatRequest = (
   { system, messages, tools }: ModelRequest,
@@ -88,6 +85,19 @@ const assistantMessage = (parts: ReadonlyArray<Part<ToolCall>>): ChatMessage => 
 }
 
 async function* stream(body: Body, options: ClientOptions): ReplyStream {
-  const client = await openaiClient(options)
-  return yield* readChunks(await client.chat.completions.create(body))
+  // The SDK ends a stream alike whether it was closed or cut.
+  let tail = ""
+  const keepTail = () =>
+    new TransformStream<Uint8Array, Uint8Array>({
+      transform: (chunk, output) => {
+        tail = (tail + new TextDecoder().decode(chunk.subarray(-200))).slice(-200)
+        output.enqueue(chunk)
+      },
+    })
+  const fetch: ClientOptions["fetch"] = async (url, init) => {
+    const response = await options.fetch(url, init)
+    return new Response(response.body?.pipeThrough(keepTail()), response)
+  }
+  const client = await openaiClient({ ...options, fetch })
+  return yield* readChunks(await client.chat.completions.create(body), () => /^data: ?\[DONE\]/m.test(tail))
 }

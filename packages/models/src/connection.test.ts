@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { Duration, Effect, Fiber } from "effect"
+import { Duration, Effect, Fiber, Redacted } from "effect"
 import { TestClock } from "effect/testing"
 import { connect } from "./connection.js"
 
@@ -7,7 +7,7 @@ test("keep-alives hold off the idle timeout, and silence does not", async () => 
   const { readable, writable } = new TransformStream<string, string>()
   const writer = writable.getWriter()
   await using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(readable) })
-  const endpoint = { url: server.url, key: undefined, keySource: "", urlSource: "" }
+  const endpoint = { url: server.url, key: undefined, headers: Redacted.make({}), keySource: "", urlSource: "" }
 
   await Effect.gen(function* () {
     const { client, watchdog } = yield* connect(endpoint, Duration.minutes(10))

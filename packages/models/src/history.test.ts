@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test"
-import type { Message, Reply } from "theseus-missions"
+import type { Reply } from "theseus-missions"
+import type { Message } from "../../core/src/llm-provider.js"
 import { answered, caller, user } from "../test/ask.js"
 import { serveModel, services } from "../test/serve-model.js"
 import { toTurns } from "./history.js"

@@ -1,5 +1,5 @@
 import { Predicate } from "effect"
-import type { Message, ToolCall, ToolSignature } from "theseus-missions"
+import type { Message, ToolCall } from "#core"
 import { isBlank, type Part, unpack } from "./parts.js"
 
 /** A history that every service accepts: nothing blank, no two user turns in a row, ids and names well formed. */
@@ -49,10 +49,3 @@ export const toTurns = (messages: ReadonlyArray<Message>, model: string, validId
 /** For services whose tool results have no error flag. */
 export const resultText = ({ text, isError }: { readonly text: string; readonly isError: boolean }): string =>
   isError && !/^error\b/i.test(text) ? `Error: ${text}` : text
-
-/** Services want an object schema with `properties`, even from a tool that takes nothing. */
-export const parametersOf = (tool: ToolSignature): { type: "object"; [keyword: string]: unknown } => ({
-  properties: {},
-  ...tool.inputSchema,
-  type: "object",
-})

@@ -45,8 +45,8 @@ test.each<[string, Env, RegExp]>([
 })
 
 test.each<[Env, string | undefined]>([
-  [{ ANTHROPIC_API_KEY: "k", OPENAI_API_KEY: "k" }, "anthropic/claude-sonnet-5-6"],
-  [{ ANTHROPIC_API_KEY: "", OPENAI_API_KEY: "k" }, "openai/gpt-6.2-sol"],
+  [{ ANTHROPIC_API_KEY: "k", OPENAI_API_KEY: "k" }, "anthropic/claude-sonnet-5-5"],
+  [{ ANTHROPIC_API_KEY: "", OPENAI_API_KEY: "k" }, "openai/gpt-6.1-sol"],
   [local, undefined],
 ])("the default model with %j is %p", (env, ref) => {
   expect(Effect.runSync(Effect.provide(defaultModelRef, ConfigProvider.layer(ConfigProvider.fromEnv({ env }))))).toBe(

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import type { Message } from "theseus-missions"
+import type { Message } from "../../core/src/llm-provider.js"
 import { answered, caller, user } from "../test/ask.js"
 import { serveModel } from "../test/serve-model.js"
 import { openaiRequest } from "./openai.js"

@@ -1,12 +1,13 @@
 import { Hash, type Layer, type Schema } from "effect"
 import type OpenAI from "openai"
-import type { LLMProvider, ModelRequest, Reply, ToolCall } from "theseus-missions"
+import type { LLMProvider, ModelRequest, Reply, ToolCall } from "#core"
 import type { ClientOptions } from "./connection.js"
 import type { ModelConfigError } from "./endpoint.js"
-import { parametersOf, resultText, toTurns } from "./history.js"
+import { resultText, toTurns } from "./history.js"
 import { openaiClient } from "./openai-client.js"
 import { isBlank, type Part, type RawCall } from "./parts.js"
 import { type ModelOptions, providerLayer, type ReplyStream } from "./provider.js"
+import { parametersOf } from "./tool-schemas.js"
 
 type Body = OpenAI.Responses.ResponseCreateParamsStreaming
 type InputItem = OpenAI.Responses.ResponseInputItem

@@ -1,5 +1,5 @@
 import { Option, Schema } from "effect"
-import type { Reply, ToolCall } from "theseus-missions"
+import type { Reply, ToolCall } from "#core"
 
 /**
  * A reply in the order it was written, which services check when it is sent back. A `sealed` part means nothing to

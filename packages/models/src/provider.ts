@@ -1,11 +1,12 @@
-import { Clock, Duration, Effect, Layer, Schedule } from "effect"
-import { LLMProvider, type ModelListener, type ModelRequest, type Reply } from "theseus-missions"
+import { Clock, Duration, Effect, Layer, Result, Schedule } from "effect"
+import { LLMProvider, type ModelListener, type ModelRequest, type Reply, type ReplyUsage } from "#core"
 import { type ClientOptions, connect } from "./connection.js"
 import { type EndpointDefaults, type EndpointOptions, ModelConfigError, resolveEndpoint } from "./endpoint.js"
 import { classify, explain, Fault } from "./fault.js"
 import { isBlank, type Part, pack, type RawCall } from "./parts.js"
 import { findListing, type Tokens } from "./price.js"
 import { type RetryOptions, retrySchedule } from "./retry.js"
+import { blamedTool } from "./tool-schemas.js"
 
 export interface ModelOptions extends EndpointOptions, RetryOptions {
   /** The id that the service knows, with no provider before it. */
@@ -61,7 +62,11 @@ const makeProvider = Effect.fnUntraced(function* <Body>(options: ModelOptions, s
     return yield* Effect.raceFirst(drain(service.stream(body, client), listener), watchdog)
   }, Effect.scoped)
 
-  const generate = Effect.fn("LLMProvider.generate")(function* (request: ModelRequest, listener: ModelListener) {
+  const unfit = new Set<string>()
+  const send: (
+    request: ModelRequest,
+    listener: ModelListener,
+  ) => Effect.Effect<Completion & { readonly body: Body }, Fault> = Effect.fnUntraced(function* (request, listener) {
     const schedule = Schedule.tap(retrySchedule(options, hasAnswered), ({ input, attempt, duration }) =>
       listener.onRetry({
         attempt,
@@ -69,16 +74,32 @@ const makeProvider = Effect.fnUntraced(function* <Body>(options: ModelOptions, s
         message: explain(input, model, endpoint).message,
       }),
     )
-    const { parts, stop, tokens } = yield* attempt(service.encode(request), listener).pipe(
-      Effect.retry(schedule),
-      Effect.mapError((fault) => explain(fault, model, endpoint)),
+    const tools = request.tools.filter(({ name }) => !unfit.has(name))
+    const body = service.encode({ ...request, tools })
+    const sent = yield* Effect.result(Effect.retry(attempt(body, listener), schedule))
+    if (Result.isSuccess(sent)) return { ...sent.success, body }
+
+    const blamed = blamedTool(sent.failure, tools)
+    if (blamed === undefined) return yield* sent.failure
+    unfit.add(blamed)
+    const message = `The tool ${blamed} is left out: ${explain(sent.failure, model, endpoint).message}`
+    yield* listener.onRetry({ attempt: 1, delayMillis: 0, message })
+    return yield* send(request, listener)
+  })
+
+  const generate = Effect.fn("LLMProvider.generate")(function* (request: ModelRequest, listener: ModelListener) {
+    const { body, parts, stop, ...counted } = yield* Effect.mapError(send(request, listener), (fault) =>
+      explain(fault, model, endpoint),
     )
     hasAnswered = true
-    const usage = {
-      inputTokens: tokens?.input ?? 0,
-      outputTokens: tokens?.output ?? 0,
-      cachedTokens: tokens?.cacheRead ?? 0,
-      costUsd: listing && tokens ? yield* listing.cost(tokens) : null,
+    // No prompt has no tokens, so a count of none is no count. Without an estimate, no budget would hold.
+    const tokens = counted.tokens?.input ? counted.tokens : estimate(body, parts)
+    const usage: ReplyUsage = {
+      inputTokens: tokens.input,
+      outputTokens: tokens.output,
+      cachedTokens: tokens.cacheRead,
+      costUsd: listing ? yield* listing.cost(tokens) : null,
+      ...(tokens !== counted.tokens && { estimated: true }),
     }
     return { model, ...pack(parts, stop), stop, usage }
   })
@@ -91,6 +112,19 @@ const makeProvider = Effect.fnUntraced(function* <Body>(options: ModelOptions, s
   })
 })
 
+export const tokensIn = (value: unknown): number =>
+  Math.ceil(new TextEncoder().encode(JSON.stringify(value)).length / 4)
+
+const estimate = (sent: unknown, received: unknown): Tokens => ({
+  input: tokensIn(sent),
+  output: tokensIn(received),
+  cacheRead: 0,
+  cacheWrite: 0,
+})
+
+/** In characters. Several times what any model writes, and little enough for the reply to be stored. */
+const longestText = 2 * 2 ** 20
+
 const drain = Effect.fnUntraced(function* (stream: ReplyStream, listener: ModelListener) {
   const clock = yield* Clock.Clock
   const next = Effect.tryPromise({
@@ -98,7 +132,10 @@ const drain = Effect.fnUntraced(function* (stream: ReplyStream, listener: ModelL
     catch: (thrown) => classify(thrown, clock.currentTimeMillisUnsafe()),
   })
   let step = yield* next
+  let length = 0
   while (!step.done) {
+    length += step.value.length
+    if (length > longestText) return yield* new Fault({ kind: "oversized", detail: `${longestText} characters` })
     if (step.value !== "") yield* listener.onText(step.value)
     step = yield* next
   }

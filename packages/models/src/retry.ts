@@ -17,6 +17,7 @@ const allowance = (fault: Fault, hasAnswered: boolean): number => {
   if (fault.kind === "transient" || (fault.kind === "unreachable" && hasAnswered)) {
     return (fault.retryAfterMillis ?? 0) > Duration.toMillis(longestRetryAfter) ? 0 : Number.POSITIVE_INFINITY
   }
+  if (fault.kind === "garbled") return 4
   // A wrong address should be reported within seconds, and each silence costs a whole idle timeout.
   return fault.kind === "unreachable" || fault.kind === "silent" ? 2 : 0
 }

@@ -1,6 +1,8 @@
 import { ConfigProvider, Effect, Layer } from "effect"
-import { LLMProvider, type Message, type ModelError, type ModelRetry, type Reply } from "theseus-missions"
-import { anthropic, compat, type ModelConfigError, type ModelOptions, openai } from "../src/index.js"
+import { LLMProvider, type Reply } from "theseus-missions"
+import type { Message, ModelError, ModelRetry } from "../../core/src/llm-provider.js"
+import { anthropic, compat, type ModelConfigError, openai } from "../src/index.js"
+import type { ModelOptions } from "../src/provider.js"
 import type { ServiceName } from "./serve-model.js"
 
 interface Target {

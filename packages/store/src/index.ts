@@ -1,5 +1,5 @@
 import { Effect, Layer, type Redacted } from "effect"
-import type { Capsule, CapsuleUnavailable, RuntimeBus } from "theseus-missions"
+import type { Capsule, CapsuleUnavailable, RuntimeBus } from "#core"
 
 export { sqlite } from "./sqlite.js"
 

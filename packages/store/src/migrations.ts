@@ -1,6 +1,6 @@
 import { Effect } from "effect"
 import { Migrator, SqlClient, type SqlError } from "effect/sql"
-import { CapsuleUnavailable } from "theseus-missions"
+import { CapsuleUnavailable } from "#core"
 
 type Migration = Effect.Effect<void, SqlError.SqlError, SqlClient.SqlClient>
 
@@ -8,6 +8,13 @@ export type Migrations = Readonly<Record<string, Migration>>
 
 export const statements = (...ddl: ReadonlyArray<string>): Migration =>
   SqlClient.SqlClient.use((sql) => Effect.forEach(ddl, (statement) => sql.unsafe(statement), { discard: true }))
+
+/** The end of format 2's migration, in both dialects. A close's data starts with its status. */
+export const indexingDoubts: ReadonlyArray<string> = [
+  `UPDATE missions SET in_doubt = true WHERE ended
+    AND (SELECT data FROM events WHERE mission_id = missions.id ORDER BY seq DESC LIMIT 1) LIKE '{"status":"unverified"%'`,
+  "CREATE INDEX missions_unsettled ON missions (number) WHERE NOT ended OR in_doubt",
+]
 
 /** Only ever add to this. The highest number is the format's version. */
 export const sqliteMigrations: Migrations = {
@@ -37,6 +44,13 @@ export const sqliteMigrations: Migrations = {
     "CREATE TABLE summaries (mission_id TEXT PRIMARY KEY, summary TEXT NOT NULL)",
     "CREATE TABLE commands (id INTEGER PRIMARY KEY AUTOINCREMENT, mission_id TEXT NOT NULL, command TEXT NOT NULL)",
     "CREATE INDEX commands_by_mission ON commands (mission_id, id)",
+  ),
+  "2_review": statements(
+    "ALTER TABLE missions ADD COLUMN ended INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE missions ADD COLUMN in_doubt INTEGER NOT NULL DEFAULT 0",
+    `UPDATE missions SET ended = 1
+      WHERE (SELECT type FROM events WHERE mission_id = missions.id ORDER BY seq DESC LIMIT 1) = 'mission.close'`,
+    ...indexingDoubts,
   ),
 }
 

@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite"
 import { mkdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { Effect, Predicate, Scope } from "effect"
-import { CapsuleUnavailable } from "theseus-missions"
+import { CapsuleUnavailable } from "#core"
 
 /** Tells whether the process behind an owner's name still lives. */
 export interface Presence {

@@ -1,6 +1,6 @@
 import { Effect } from "effect"
 import type { SqlClient, SqlError } from "effect/sql"
-import type { CapsuleDef, CapsuleError, Command, Glance, RuntimeBusDef, StoredEvent } from "theseus-missions"
+import type { CapsuleDef, CapsuleError, Command, Glance, RuntimeBusDef, StoredEvent } from "#core"
 
 /** Turns the database's errors into the Capsule's. */
 export type Explain = <A>(query: Effect.Effect<A, SqlError.SqlError | CapsuleError>) => Effect.Effect<A, CapsuleError>
@@ -9,18 +9,17 @@ export type Explain = <A>(query: Effect.Effect<A, SqlError.SqlError | CapsuleErr
 export const sqlRecords = (
   sql: SqlClient.SqlClient,
   explain: Explain,
-  /** Conditions that every open mission meets, for a schema that has an index of those. */
-  whileOpen: ReadonlyArray<string> = [],
 ): Omit<CapsuleDef, "claim" | "release" | "commit" | "isOwned"> => ({
   sha256: (text) => Bun.SHA256.hash(text, "hex"),
   read: (missionId, after) =>
     explain(sql<StoredEvent>`SELECT mission_id AS "missionId", seq, at, thread, type, data, hash FROM events
         WHERE mission_id = ${missionId} AND seq > ${after} ORDER BY seq`),
-  list: ({ prefix, open, before, limit = Number.MAX_SAFE_INTEGER }) =>
+  list: ({ prefix, open, unsettled, before, limit = Number.MAX_SAFE_INTEGER }) =>
     sql<{ id: string }>`SELECT id FROM missions WHERE ${sql.and([
-      sql`(SELECT type FROM events WHERE mission_id = missions.id ORDER BY seq DESC LIMIT 1)
-          <> ${open ? "mission.close" : ""}`,
-      ...(open ? whileOpen : []),
+      "EXISTS (SELECT 1 FROM events WHERE mission_id = missions.id)",
+      // Word for word the index's condition, which SQLite needs in order to use it.
+      ...(open || unsettled ? ["(NOT ended OR in_doubt)"] : []),
+      ...(open ? ["NOT ended"] : []),
       ...(prefix ? [sql`id >= ${prefix} AND id < ${`${prefix}\u{10FFFF}`}`] : []),
       ...(before === undefined ? [] : [sql`number < (SELECT number FROM missions WHERE id = ${before})`]),
     ])} ORDER BY number DESC LIMIT ${limit}`.pipe(

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite"
 import { Effect, type Scope } from "effect"
-import type { CapsuleDef, CapsuleError, CapsuleWrite, Command, Head, RuntimeBusDef } from "theseus-missions"
+import type { CapsuleDef, CapsuleError, CapsuleWrite, Command, Head, RuntimeBusDef } from "#core"
 import type { Presence } from "./presence.js"
 
 type OwnerSide = Pick<CapsuleDef, "claim" | "release" | "commit" | "isOwned"> & Pick<RuntimeBusDef, "inbox">
@@ -19,12 +19,14 @@ export const ownerSide = Effect.fnUntraced(function* (
     attempt(() => new Database(path)),
     (db) => Effect.sync(() => db.close()),
   )
-  yield* attempt(() => db.run("PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL"))
+  yield* attempt(() => db.run("PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"))
 
   const ownership = (missionId: string) =>
     db
-      .query<{ epoch: number; owner: string | null }, [string]>("SELECT epoch, owner FROM missions WHERE id = ?")
-      .get(missionId) ?? { epoch: 0, owner: null }
+      .query<{ epoch: number; owner: string | null; ended: number }, [string]>(
+        "SELECT epoch, owner, ended FROM missions WHERE id = ?",
+      )
+      .get(missionId) ?? { epoch: 0, owner: null, ended: 0 }
   const isLive = ({ owner }: { readonly owner: string | null }) => owner !== null && presence.isAlive(owner)
 
   // A power cut ends every owner, so who owns what need not survive one. The next commit syncs it anyway.
@@ -48,8 +50,15 @@ export const ownerSide = Effect.fnUntraced(function* (
     return { epoch, head: head.get(missionId) ?? { seq: 0, hash: "" } }
   })
 
-  const write = ({ owner, events, summary }: CapsuleWrite): boolean => {
-    if (ownership(owner.missionId).epoch !== owner.epoch) return false
+  const write = ({ owner, events, summary, standing }: CapsuleWrite): boolean => {
+    const held = ownership(owner.missionId)
+    if (held.epoch !== owner.epoch) return false
+    if (standing && (held.ended || standing !== "open"))
+      db.query("UPDATE missions SET ended = ?, in_doubt = ? WHERE id = ?").run(
+        standing !== "open",
+        standing === "in doubt",
+        owner.missionId,
+      )
     const insert = db.query(
       "INSERT INTO events (mission_id, seq, at, thread, type, data, hash) VALUES (?, ?, ?, ?, ?, ?, ?)",
     )

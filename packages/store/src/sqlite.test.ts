@@ -3,9 +3,10 @@ import { expect, test } from "bun:test"
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
-import { Capsule, verifyChain } from "theseus-missions"
+import { Capsule } from "theseus-missions"
 import { capsuleContract, runtimeBusContract } from "theseus-missions/testing"
 import { scratch } from "../../../test/scratch.js"
+import { verifyChain } from "../../core/src/capsule.js"
 import { sqlite } from "./sqlite.js"
 
 const newPath = () => join(scratch(), "new folder", "missions.db")

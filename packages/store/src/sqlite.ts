@@ -4,7 +4,7 @@ import { SqliteClient } from "@effect/sql-sqlite-bun"
 import { Context, Effect, Layer, References } from "effect"
 import { Reactivity } from "effect/reactivity"
 import { SqlClient, SqlError } from "effect/sql"
-import { Capsule, CapsuleUnavailable, defineCapsule, defineRuntimeBus, RuntimeBus } from "theseus-missions"
+import { Capsule, CapsuleUnavailable, defineCapsule, defineRuntimeBus, RuntimeBus } from "#core"
 import { migrate, sqliteMigrations } from "./migrations.js"
 import { lockFilePresence } from "./presence.js"
 import { type Explain, rootCause, sqlInbox, sqlRecords } from "./sql-backend.js"
@@ -22,6 +22,8 @@ export const sqlite = ({ path }: { readonly path: string }): Layer.Layer<Capsule
     yield* Effect.try(() => mkdirSync(dirname(path), { recursive: true }))
     const sql = yield* SqliteClient.make({ filename: path, busyTimeout: "30 seconds" })
     yield* sql`PRAGMA synchronous = FULL`
+    // Without it, a Mac does not flush to the disk.
+    yield* sql`PRAGMA fullfsync = ON`
     yield* Effect.provideService(unbroken(migrate(sqliteMigrations)), SqlClient.SqlClient, sql)
 
     // Every name for the file must lead to the same locks.

@@ -1,17 +1,16 @@
-import { Effect, Option } from "effect"
-import { Argument, Command, Flag } from "effect/cli"
-import type { Decision, Command as MissionCommand } from "theseus-missions"
-import { isOver, Missions, type MissionView } from "theseus-missions/harness"
+import { Effect } from "effect"
+import { Argument, Flag } from "effect/cli"
+import type { Decision, Command as MissionCommand } from "#core"
+import { Missions } from "#harness"
+import { isOver, type MissionView } from "#schemas"
 import { awaitMission, isTended } from "../../../daemon/src/roster.js"
 import { describeNext, indented } from "../describe-mission.js"
 import { following } from "../follow.js"
 import { printMission, runInForeground } from "../foreground.js"
 import { showProgress } from "../progress.js"
 import { withQueue } from "../queued.js"
-import { id, print, type Subcommand } from "../root.js"
+import { argument, id, print, type Subcommand, subcommand, valued } from "../root.js"
 import { say } from "../terminal.js"
-
-const text = (name: string, description: string) => Argument.String(name).pipe(Argument.withDescription(description))
 
 const send = (id: string, command: MissionCommand) => Missions.use((missions) => missions.send(id, command))
 
@@ -26,81 +25,106 @@ const goOn = Effect.fnUntraced(function* (mission: MissionView) {
   if (!pooled) return yield* runInForeground(mission)
   const seen = (yield* (yield* Missions).log(id)).length
   if (status === "waiting") yield* send(id, { type: "resume" })
-  const watched = Effect.flatMap(showProgress(mission), (onEvent) => following(id, seen, onEvent, awaitMission(id)))
+  const watched = Effect.flatMap(
+    showProgress(mission, false, mission.missions ? (yield* Missions).show(id) : undefined),
+    (onEvent) => following(id, seen, onEvent, awaitMission(id)),
+  )
   yield* printMission(yield* Effect.scoped(watched))
 })
 
-export const resume: Subcommand<"resume"> = Command.make(
+export const resume: Subcommand = subcommand(
   "resume",
+  "Go on with an interrupted or waiting mission",
   { id },
-  Effect.fnUntraced(function* ({ id }) {
+  function* ({ id }) {
     const mission = yield* (yield* Missions).show(id)
     yield* isOver(mission) ? printMission(mission) : goOn(mission)
-  }),
-).pipe(Command.withDescription("Go on with an interrupted or waiting mission"))
+  },
+)
 
-export const reopen: Subcommand<"continue"> = Command.make(
+export const reopen: Subcommand = subcommand(
   "continue",
-  { id, text: text("feedback", "What the agent should do now") },
-  ({ id, text }) => Effect.flatMap(send(id, { type: "continue", text }), goOn),
-).pipe(Command.withDescription("Reopen an ended mission with feedback, fresh budget and fresh attempts"))
+  "Reopen an ended mission with feedback, fresh budget and fresh attempts",
+  {
+    id,
+    text: Argument.withDefault(argument("feedback", "What the agent should do now. A campaign takes none"), undefined),
+  },
+  function* ({ id, text }) {
+    yield* Effect.flatMap(send(id, { type: "continue", ...(text !== undefined && { text }) }), goOn)
+  },
+)
 
-export const steer: Subcommand<"steer"> = Command.make(
+export const steer: Subcommand = subcommand(
   "steer",
-  { id, text: text("text", "What to tell the agent") },
-  ({ id, text }) =>
-    Effect.flatMap(send(id, { type: "steer", text }), acknowledge("The agent will read that before its next step.")),
-).pipe(Command.withDescription("Tell the agent something while it works"))
+  "Tell the agent something while it works",
+  { id, text: argument("text", "What to tell the agent") },
+  function* ({ id, text }) {
+    yield* Effect.flatMap(
+      send(id, { type: "steer", text }),
+      acknowledge("The agent will read that before its next step."),
+    )
+  },
+)
 
-export const pause: Subcommand<"pause"> = Command.make("pause", { id }, ({ id }) =>
-  Effect.flatMap(send(id, { type: "pause" }), (mission) =>
-    acknowledge(
-      mission.status === "running"
-        ? "It will pause before the agent's next step, unless it ends first."
-        : "It is not running.",
-    )(mission),
-  ),
-).pipe(Command.withDescription("Stop a mission after its present step, until it is resumed"))
-
-export const cancel: Subcommand<"cancel"> = Command.make(
-  "cancel",
+export const pause: Subcommand = subcommand(
+  "pause",
+  "Stop a mission after its present step, until it is resumed",
   { id },
-  Effect.fnUntraced(function* ({ id }) {
+  function* ({ id }) {
+    yield* Effect.flatMap(send(id, { type: "pause" }), (mission) =>
+      acknowledge(
+        mission.status === "running"
+          ? "It will pause before the agent's next step, unless it ends first."
+          : "It is not running.",
+      )(mission),
+    )
+  },
+)
+
+export const cancel: Subcommand = subcommand(
+  "cancel",
+  "Stop a mission at once, and commit the work so far",
+  { id },
+  function* ({ id }) {
     const mission = yield* send(id, { type: "cancel" })
     if (isOver(mission)) return yield* printMission(mission, 0)
     yield* say("The cancel is recorded, but the process that runs the mission has not acted on it. Is it suspended?")
     yield* printMission(mission)
-  }),
-).pipe(Command.withDescription("Stop a mission at once, and commit the work so far"))
-
-const subject = Flag.String("subject").pipe(
-  Flag.withDescription("Refuse if the mission has moved on from this call or question"),
-  Flag.withMetavar("NAME"),
-  Flag.optional,
+  },
 )
 
+const subject = valued(Flag.String("subject"), "NAME", "Refuse if the mission has moved on from this call or question")
+
 /** Says back what was decided, since with no subject that is whatever the mission waits for now. */
-const decide = Effect.fnUntraced(function* (
-  id: string,
-  named: Option.Option<string>,
-  decision: Decision,
-  what: string,
-) {
+const decide = Effect.fnUntraced(function* (id: string, named: string | undefined, decision: Decision, what: string) {
   const { reason, subject: current } = yield* (yield* Missions).show(id)
-  const mission = yield* send(id, { ...decision, subject: Option.getOrElse(named, () => current ?? "") })
+  const mission = yield* send(id, { ...decision, subject: named ?? current ?? "" })
   yield* acknowledge(`${what}\n${indented(reason?.message ?? "")}`)(mission)
 })
 
-export const approve: Subcommand<"approve"> = Command.make("approve", { id, subject }, ({ id, subject }) =>
-  decide(id, subject, { type: "approve" }, "Approved:"),
-).pipe(Command.withDescription("Allow the one call that a mission is waiting to make"))
+export const approve: Subcommand = subcommand(
+  "approve",
+  "Allow the one call that a mission is waiting to make",
+  { id, subject },
+  function* ({ id, subject }) {
+    yield* decide(id, subject, { type: "approve" }, "Approved:")
+  },
+)
 
-export const deny: Subcommand<"deny"> = Command.make("deny", { id, subject }, ({ id, subject }) =>
-  decide(id, subject, { type: "deny" }, "Denied:"),
-).pipe(Command.withDescription("Refuse the call that a mission is waiting to make"))
+export const deny: Subcommand = subcommand(
+  "deny",
+  "Refuse the call that a mission is waiting to make",
+  { id, subject },
+  function* ({ id, subject }) {
+    yield* decide(id, subject, { type: "deny" }, "Denied:")
+  },
+)
 
-export const answer: Subcommand<"answer"> = Command.make(
+export const answer: Subcommand = subcommand(
   "answer",
-  { id, text: text("text", "Your answer"), subject },
-  ({ id, text, subject }) => decide(id, subject, { type: "answer", text }, "Answered:"),
-).pipe(Command.withDescription("Answer the agent's question"))
+  "Answer the agent's question",
+  { id, text: argument("text", "Your answer"), subject },
+  function* ({ id, text, subject }) {
+    yield* decide(id, subject, { type: "answer", text }, "Answered:")
+  },
+)

@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { Effect, Result } from "effect"
-import { Command } from "effect/cli"
-import { type MissionRequest, Missions, MissionsError, missionsLayer } from "theseus-missions/harness"
+import { Missions, missionsLayer, refuse } from "#harness"
+import type { MissionRequest } from "#schemas"
 import { orUnconfined } from "../ask.js"
 import { sampleFiles, sampleGoal } from "../demo/sample.js"
 import { demoModel } from "../demo/script.js"
 import { runInForeground } from "../foreground.js"
-import type { Subcommand } from "../root.js"
+import { type Subcommand, subcommand } from "../root.js"
 import { say } from "../terminal.js"
 
 const makeSample = Effect.try({
@@ -23,12 +23,12 @@ const makeSample = Effect.try({
     }
     return repo
   },
-  catch: (cause) => new MissionsError({ kind: "system", message: `Cannot make the sample repository: ${cause}` }),
+  catch: (cause) => refuse("system", `Cannot make the sample repository: ${cause}`),
 })
 
 const playScripted = Effect.fnUntraced(
   function* (request: MissionRequest, why: string) {
-    yield* say(`${why}, so this demo plays a scripted one. Its first claim of success is false.`)
+    yield* say(`${why}, so this demo plays a scripted one. Its first two claims of success are false.`)
     yield* say("The tools, git, checks and store are real.\n")
     const missions = yield* Missions
     // The script is Theseus's own, so it needs nobody's leave to run unconfined.
@@ -40,11 +40,12 @@ const playScripted = Effect.fnUntraced(
   Effect.provide(missionsLayer({ model: demoModel })),
 )
 
-export const demo: Subcommand<"demo"> = Command.make(
+export const demo: Subcommand = subcommand(
   "demo",
+  "Run a whole mission on a small sample repository",
   {},
-  Effect.fnUntraced(function* () {
-    const request = { goal: sampleGoal, repo: yield* makeSample, check: "npm test", attempts: 3 }
+  function* () {
+    const request = { goal: sampleGoal, repo: yield* makeSample, check: "npm test", attempts: 3, challenge: true }
     const created = yield* Effect.result(orUnconfined(request, (yield* Missions).create))
     if (Result.isSuccess(created)) return yield* runInForeground(created.success)
     const { kind } = created.failure
@@ -52,5 +53,5 @@ export const demo: Subcommand<"demo"> = Command.make(
     if (kind === "sandbox") return yield* playScripted(request, "There is no sandbox here to hold a real model")
     rmSync(request.repo, { recursive: true })
     return yield* created.failure
-  }),
-).pipe(Command.withDescription("Run a whole mission on a small sample repository"))
+  },
+)

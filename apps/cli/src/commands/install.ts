@@ -1,14 +1,15 @@
 import { resolve } from "node:path"
-import { Effect, Option } from "effect"
-import { Argument, Command, Flag } from "effect/cli"
-import { MissionsError } from "theseus-missions/harness"
+import { Effect } from "effect"
+import { Flag } from "effect/cli"
+import { refuse } from "#harness"
+import { plain } from "#wording"
 import { ask, isInteractive, isYes } from "../ask.js"
 import { hostNames, parts } from "../install/choices.js"
 import { compare } from "../install/compatibility.js"
-import { carryOut, type Direction, type Outcome, preview, type Step } from "../install/plan.js"
+import { carryOut, type Direction, type Outcome, preview, type SetupStep } from "../install/plan.js"
 import { findSite } from "../install/site.js"
-import { print, type Subcommand, toggle } from "../root.js"
-import { hanging, type Paint, painter, plain, program, type Style, say } from "../terminal.js"
+import { argument, print, type Subcommand, subcommand, toggle, valued } from "../root.js"
+import { hanging, type Paint, painter, program, type Style, say } from "../terminal.js"
 
 // Loaded on use, so that no other command pays for them.
 const steps = Effect.promise(() => import("../install/steps.js"))
@@ -38,7 +39,7 @@ const hosts = Flag.Literals("host", hostNames).pipe(Flag.withMetavar("NAME"), Fl
 
 /** Shows the plan, gets consent, carries it out and reports. */
 const execute = Effect.fnUntraced(function* (
-  plan: ReadonlyArray<Step>,
+  plan: ReadonlyArray<SetupStep>,
   direction: Direction,
   { dryRun, yes }: { readonly dryRun: boolean; readonly yes: boolean },
   closing: string,
@@ -51,7 +52,7 @@ const execute = Effect.fnUntraced(function* (
     const message = isInteractive()
       ? "Nothing was changed."
       : "Nothing was changed. Pass --yes to go ahead with no terminal."
-    if (!isYes(yield* ask("Go ahead? [y/N] "))) return yield* new MissionsError({ kind: "usage", message })
+    if (!isYes(yield* ask("Go ahead? [y/N] "))) return yield* refuse("usage", message)
   }
   const outcomes = dryRun ? foreseen : yield* carryOut(plan, direction)
   const clean = outcomes.every(({ result }) => result !== "conflict" && result !== "failed")
@@ -63,31 +64,33 @@ const execute = Effect.fnUntraced(function* (
   yield* print({ steps: outcomes }, (paint) => `${table(outcomes, paint)}\n\n${ending}`.trimEnd(), clean ? 0 : 1)
 })
 
-export const setup: Subcommand<"setup"> = Command.make(
+export const setup: Subcommand = subcommand(
   "setup",
+  "Start the daemon, and add it to each host",
   {
     ...consent,
     hosts: Flag.withDescription(hosts, "claude-code or codex; repeat for both (default: those found)"),
-    scope: Flag.Literals("scope", ["user", "project"]).pipe(
-      Flag.withDescription("user (default), or project for the current folder"),
-      Flag.withMetavar("SCOPE"),
-      Flag.withDefault("user"),
+    scope: valued(
+      Flag.Literals("scope", ["user", "project"]),
+      "SCOPE",
+      "user (default), or project for the current folder",
     ),
   },
-  Effect.fnUntraced(function* ({ hosts, scope, ...consent }) {
+  function* ({ hosts, scope, ...consent }) {
     const project = scope === "project" ? process.cwd() : undefined
     const plan = yield* (yield* steps).setupSteps(yield* findSite, { hosts, project })
     yield* execute(
       plan,
       "apply",
       consent,
-      `Start a new session of your host to use it. \`${program} doctor\` says whether the daemon has a model.`,
+      `A host that is listed above gets it in its next session. \`${program} doctor\` says whether the daemon has a model.`,
     )
-  }),
-).pipe(Command.withDescription("Start the daemon, and add it to each host"))
+  },
+)
 
-export const uninstall: Subcommand<"uninstall"> = Command.make(
+export const uninstall: Subcommand = subcommand(
   "uninstall",
+  "Undo the setup, keeping missions unless told otherwise",
   {
     ...consent,
     only: Flag.Literals("only", parts).pipe(
@@ -97,20 +100,16 @@ export const uninstall: Subcommand<"uninstall"> = Command.make(
     ),
     hosts: Flag.withDescription(hosts, "Just this host's entries"),
     missions: toggle("missions", "Also delete every mission's log and clone"),
-    repo: Flag.String("repo").pipe(
-      Flag.withDescription("Also delete this folder's .theseus/"),
-      Flag.withMetavar("DIR"),
-      Flag.optional,
-    ),
+    repo: valued(Flag.String("repo"), "DIR", "Also delete this folder's .theseus/"),
   },
-  Effect.fnUntraced(function* ({ only, hosts, missions, repo, ...consent }) {
+  function* ({ only, hosts, missions, repo, ...consent }) {
     const [site, { missionFiles, partSteps, repositoryFiles }] = [yield* findSite, yield* steps]
     const named = hosts.length > 0 ? [...only, "hosts"] : only
     const chosen = parts.filter((part) => named.length === 0 || named.includes(part))
     const plan = [
       ...(yield* Effect.forEach(chosen, (part) => partSteps(site, part, hosts))).flat(),
       ...(missions ? [yield* missionFiles(site)] : []),
-      ...Option.toArray(repo).map((folder) => repositoryFiles(site, resolve(folder))),
+      ...(repo === undefined ? [] : [repositoryFiles(site, resolve(repo))]),
     ]
     yield* execute(
       plan,
@@ -118,36 +117,34 @@ export const uninstall: Subcommand<"uninstall"> = Command.make(
       consent,
       `Your ${missions ? "" : "missions, "}configuration and keys stay in ${site.home}.`,
     )
-  }),
-).pipe(Command.withDescription("Undo the setup, keeping missions unless told otherwise"))
+  },
+)
 
-export const doctor: Subcommand<"doctor"> = Command.make(
+export const doctor: Subcommand = subcommand(
   "doctor",
-  {},
-  Effect.fnUntraced(function* () {
+  "Check that Theseus can work here, and change nothing",
+  { offline: toggle("offline", "Do not call the model") },
+  function* (options) {
     const { diagnose } = yield* Effect.promise(() => import("../install/doctor.js"))
-    const checks = yield* diagnose(yield* findSite)
+    const checks = yield* diagnose(yield* findSite, options)
     const ok = checks.every(({ status }) => status !== "fail")
     yield* print(
       { ok, checks },
       (paint) => checks.map(({ name, status, detail }) => row(paint, status, name, detail)).join("\n"),
       ok ? 0 : 1,
     )
-  }),
-).pipe(Command.withDescription("Check that Theseus can work here, and change nothing"))
+  },
+)
 
-export const compat: Subcommand<"compat"> = Command.make(
+export const compat: Subcommand = subcommand(
   "compat",
-  { file: Argument.String("file").pipe(Argument.withDescription("A plugin's compatibility.yaml")) },
-  Effect.fnUntraced(function* ({ file }) {
+  "Say whether a plugin works with this Theseus; exit 1 if not",
+  { file: argument("file", "A plugin's compatibility.yaml") },
+  function* ({ file }) {
     const result = yield* Effect.try({
       try: () => compare(file),
-      catch: (cause) =>
-        new MissionsError({
-          kind: "config",
-          message: `${file} cannot be used: ${cause instanceof Error ? cause.message : cause}`,
-        }),
+      catch: (cause) => refuse("config", `${file} cannot be used: ${cause instanceof Error ? cause.message : cause}`),
     })
     yield* print(result, () => plain(result.message), result.compatible ? 0 : 1)
-  }),
-).pipe(Command.withDescription("Say whether a plugin works with this Theseus; exit 1 if not"))
+  },
+)

@@ -1,8 +1,7 @@
-import { Effect } from "effect"
-import { Argument, Command, Flag } from "effect/cli"
-import { Missions } from "theseus-missions/harness"
+import { Flag } from "effect/cli"
+import { Missions } from "#harness"
 import { describeAccepted, describeDrafts, describeRules, describeStats } from "../describe-rules.js"
-import { print, type Subcommand, toggle } from "../root.js"
+import { argument, group, print, type Subcommand, subcommand, toggle } from "../root.js"
 
 const repo = Flag.String("repo").pipe(
   Flag.withMetavar("DIR"),
@@ -10,54 +9,44 @@ const repo = Flag.String("repo").pipe(
   Flag.withDefault("."),
 )
 
-const name = Argument.String("name").pipe(Argument.withDescription("A draft's name"))
+const name = argument("name", "A draft's name")
 
-const list = Command.make(
-  "list",
-  { repo },
-  Effect.fnUntraced(function* ({ repo }) {
-    const rules = yield* (yield* Missions).rules.list(repo)
-    yield* print({ rules }, (paint) => describeRules(rules, paint))
-  }),
-).pipe(Command.withDescription("List the rules that a mission would get now"))
+const list = subcommand("list", "List the rules that a mission would get now", { repo }, function* ({ repo }) {
+  const rules = yield* (yield* Missions).rules.list(repo)
+  yield* print({ rules }, (paint) => describeRules(rules, paint))
+})
 
-const drafts = Command.make(
-  "drafts",
-  { repo },
-  Effect.fnUntraced(function* ({ repo }) {
-    const drafts = yield* (yield* Missions).rules.drafts(repo)
-    yield* print({ drafts }, (paint) => describeDrafts(drafts, paint))
-  }),
-).pipe(Command.withDescription("Read the rules that agents have proposed"))
+const drafts = subcommand("drafts", "Read the rules that agents have proposed", { repo }, function* ({ repo }) {
+  const drafts = yield* (yield* Missions).rules.drafts(repo)
+  yield* print({ drafts }, (paint) => describeDrafts(drafts, paint))
+})
 
-const accept = Command.make(
+const accept = subcommand(
   "accept",
+  "Write a draft into .theseus/rules, for you to commit",
   { name, repo, force: toggle("force", "Replace a rule of the same name") },
-  Effect.fnUntraced(function* ({ name, repo, force }) {
+  function* ({ name, repo, force }) {
     const accepted = yield* (yield* Missions).rules.accept(repo, name, { force })
     yield* print(accepted, (paint) => describeAccepted(accepted, paint))
-  }),
-).pipe(Command.withDescription("Write a draft into .theseus/rules, for you to commit"))
+  },
+)
 
-const reject = Command.make(
-  "reject",
-  { name, repo },
-  Effect.fnUntraced(function* ({ name, repo }) {
-    const rejected = yield* (yield* Missions).rules.reject(repo, name)
-    yield* print(rejected, () => `Deleted the draft ${rejected.name}.`)
-  }),
-).pipe(Command.withDescription("Delete a draft"))
+const reject = subcommand("reject", "Delete a draft", { name, repo }, function* ({ name, repo }) {
+  const rejected = yield* (yield* Missions).rules.reject(repo, name)
+  yield* print(rejected, () => `Deleted the draft ${rejected.name}.`)
+})
 
-const stats = Command.make(
-  "stats",
-  { repo },
-  Effect.fnUntraced(function* ({ repo }) {
-    const rules = yield* (yield* Missions).rules.stats(repo)
-    yield* print({ rules }, (paint) => describeStats(rules, paint))
-  }),
-).pipe(Command.withDescription("Count how often each rule was used and broken"))
+const stats = subcommand("stats", "Count how often each rule was used and broken", { repo }, function* ({ repo }) {
+  const rules = yield* (yield* Missions).rules.stats(repo)
+  yield* print({ rules }, (paint) => describeStats(rules, paint))
+})
 
-export const rules: Subcommand<"rules"> = Command.make("rules").pipe(
-  Command.withDescription("List the repository's rules, and review those that agents propose"),
-  Command.withSubcommands([list, drafts, accept, reject, stats]),
+export const rules: Subcommand = group(
+  "rules",
+  "List the repository's rules, and review those that agents propose",
+  list,
+  drafts,
+  accept,
+  reject,
+  stats,
 )

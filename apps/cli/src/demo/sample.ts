@@ -23,4 +23,4 @@ test("days", () => assert.equal(toMinutes("1d2h"), 1560))
 `,
 }
 
-export const sampleGoal = 'Make toMinutes understand durations such as "1h30m" and "1d2h"'
+export const sampleGoal = 'Make toMinutes understand durations such as "1h30m" and "1d2h", with any number of parts'

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
-import { apiClient } from "theseus-missions/api"
-import type { WorkerInfo } from "theseus-missions/cluster"
-import { Missions, MissionsError, missionsLayer } from "theseus-missions/harness"
+import { apiClient } from "#api"
+import { type Answer, Missions, type MissionsError, type ModelTrial, missionsLayer, refuse } from "#harness"
+import type { WorkerInfo } from "../../../../packages/cluster/src/members.js"
 import { version } from "../../../daemon/src/about.js"
 import { hasDaemon } from "../../../daemon/src/instance.js"
 import { healthyDaemon, incompatibility, urlOf } from "../../../daemon/src/lifecycle.js"
@@ -26,11 +26,12 @@ type Verdict = Omit<Check, "name">
 
 const ok = (detail: string): Verdict => ({ status: "ok", detail })
 const warn = (detail: string): Verdict => ({ status: "warn", detail })
-const fail = (message: string) => new MissionsError({ kind: "state", message })
+const fail = (message: string) => refuse("state", message)
 
-/** Changes nothing. */
+/** Changes nothing. Unless it is `offline`, it calls the model once. */
 export const diagnose = Effect.fnUntraced(function* (
   site: Site,
+  { offline }: { readonly offline: boolean },
 ): Effect.fn.Return<ReadonlyArray<Check>, MissionsError, Missions> {
   const missions = yield* Missions
   const { home } = site
@@ -44,9 +45,16 @@ export const diagnose = Effect.fnUntraced(function* (
         : warn(`${said}. Upgrade to 2.38 for \`theseus apply\`.`),
     ),
   )
-  const sandbox = Effect.map(missions.sandbox, (name) =>
-    name === "off" ? warn("Turned off in config.yaml, so commands run as you.") : ok(name),
-  )
+  const sandbox = Effect.gen(function* () {
+    if ((yield* missions.sandbox) === "off") return warn("Turned off in config.yaml, so commands run as you.")
+    if ((yield* missions.sandbox) !== "bubblewrap") return ok(yield* missions.sandbox)
+    const said = (yield* runProgram(site, ["bwrap", "--version"])).trim()
+    return Bun.semver.satisfies(said.split(" ")[1] ?? "", "<0.12.0")
+      ? warn(
+          `${said} follows links while it mounts (CVE-2026-87766). Theseus removes those that it finds. Upgrade to 0.12.`,
+        )
+      : ok(said)
+  })
   const store = Effect.gen(function* () {
     const [shared, file] = [yield* missions.database, join(home, "theseus.db")]
     if (!shared && !existsSync(file)) return ok("No missions yet.")
@@ -75,16 +83,19 @@ export const diagnose = Effect.fnUntraced(function* (
   })
 
   const model = Effect.gen(function* () {
-    if (!instance || incompatibility(instance) || !(yield* hasToken(home)))
-      return ok(`${yield* missions.model}, by this shell's variables and keys.env. No daemon could be asked.`)
-    const client = yield* apiClient({ url: urlOf(instance), token: yield* ensureToken(home) })
+    if (!instance || incompatibility(instance) || !(yield* hasToken(home))) {
+      const seen = `${yield* missions.model}, by this shell's variables and keys.env. No daemon could be asked.`
+      return offline ? ok(seen) : describeTrial(seen, yield* missions.tryModel)
+    }
+    const { machine } = yield* apiClient({ url: urlOf(instance), token: yield* ensureToken(home) })
     const remedy = `The daemon does not see your shell's variables: put them in ${join(home, "keys.env")}, with mode 600.`
-    const seen = yield* Effect.mapError(client.machine.model(), ({ message }) => fail(`${message} ${remedy}`))
-    return ok(`${seen.model}, as the daemon sees it`)
+    const { model } = yield* Effect.mapError(machine.model(), ({ message }) => fail(`${message} ${remedy}`))
+    const seen = `${model}, as the daemon sees it.`
+    return offline ? ok(seen) : describeTrial(seen, yield* machine.tryModel())
   })
 
   // The workers hold the keys, so a machine that only dispatches to them works without one.
-  const orWorkers = ({ message }: MissionsError) =>
+  const orWorkers = ({ message }: { readonly message: string }) =>
     Effect.succeed(warn(`Only workers can run missions, with a model that the dispatch names. ${message}`))
 
   // What a daemon finds that a host or a service has started, as after a reboot.
@@ -110,7 +121,7 @@ export const diagnose = Effect.fnUntraced(function* (
       keys,
     }),
     ([name, check]) =>
-      Effect.match(check as Effect.Effect<Verdict, MissionsError>, {
+      Effect.match(check as Answer<Verdict>, {
         onSuccess: (verdict): Check => ({ name, ...verdict }),
         onFailure: ({ message }): Check => ({ name, status: "fail", detail: message }),
       }),
@@ -119,6 +130,9 @@ export const diagnose = Effect.fnUntraced(function* (
   const unreadable = ({ message }: MissionsError) => Effect.succeed([{ name: "install", ...warn(message) }])
   return [...checks, ...(yield* Effect.catch(installChecks(site), unreadable))]
 })
+
+const describeTrial = (seen: string, { called, problems }: ModelTrial): Verdict =>
+  (problems.length > 0 ? warn : ok)([seen, ...(called ? ["It answers."] : []), ...problems].join(" "))
 
 const describeWorkers = (found: ReadonlyArray<WorkerInfo>): Verdict => {
   if (found.length === 0) return warn("None is up, so detached missions stay queued. Run `theseus worker`.")

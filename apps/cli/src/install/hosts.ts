@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { urlOf } from "../../../daemon/src/lifecycle.js"
 import type { HostName } from "./choices.js"
 import { ownedEntry } from "./owned-entry.js"
-import type { Step } from "./plan.js"
+import type { SetupStep } from "./plan.js"
 import { commandOf, quoted, type Site } from "./site.js"
 import { jsonServers, type Slot, tomlServers } from "./slots.js"
 
@@ -42,7 +42,7 @@ export const isInstalled = (site: Site, name: HostName): boolean =>
 export const hostFile = (site: Site, name: HostName, folder?: string): string =>
   folder === undefined ? hosts[name].userFile(site) : join(folder, hosts[name].projectFile)
 
-export const hostStep = (site: Site, name: HostName, path: string): Step => {
+export const hostStep = (site: Site, name: HostName, path: string): SetupStep => {
   const { slot, entry } = hosts[name]
   const value = entry(`${urlOf(site)}/mcp`, `${quoted(commandOf(site))} token header --start`)
   return ownedEntry(site.home, { name, path, slot, value })

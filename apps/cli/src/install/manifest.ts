@@ -1,8 +1,7 @@
 import { join } from "node:path"
 import { Effect, Schema } from "effect"
-import { MissionsError } from "theseus-missions/harness"
+import { type Answer, type MissionsError, refuse } from "#harness"
 import { readHomeFile, writeHomeFile } from "../../../daemon/src/home-file.js"
-import type { Answer } from "./plan.js"
 
 /**
  * What the install owns in one file. It is written before the file is, so it doubles as the log of intents: after a
@@ -31,10 +30,7 @@ export const readClaims = Effect.fnUntraced(function* (
   const text = yield* readHomeFile(pathIn(home))
   if (text === undefined) return {}
   const message = `${pathIn(home)} is damaged, or is from a newer Theseus. Upgrade, or delete it and run \`theseus setup\`.`
-  return (yield* Effect.mapError(
-    Schema.decodeEffect(Manifest)(text),
-    () => new MissionsError({ kind: "config", message }),
-  )).claims
+  return (yield* Effect.mapError(Schema.decodeEffect(Manifest)(text), () => refuse("config", message))).claims
 })
 
 export const writeClaim = (home: string, path: string, claim: Claim | undefined): Answer<void> =>

@@ -13,10 +13,10 @@ import {
 import { dirname } from "node:path"
 import { isDeepStrictEqual as same } from "node:util"
 import { Effect, Result } from "effect"
-import { MissionsError } from "theseus-missions/harness"
+import { refuse } from "#harness"
 import { onFile } from "../../../daemon/src/home-file.js"
 import { type Claim, readClaims, writeClaim } from "./manifest.js"
-import type { Finding, Step } from "./plan.js"
+import type { Finding, SetupStep } from "./plan.js"
 import { type Slot, wholeFile } from "./slots.js"
 
 interface OwnedEntry {
@@ -29,7 +29,7 @@ interface OwnedEntry {
 }
 
 /** Theseus's entry in a file that may be somebody else's. It is changed or removed only while it is as Theseus wrote it. */
-export const ownedEntry = (home: string, { name, path, slot, value, mode = 0o600 }: OwnedEntry): Step => {
+export const ownedEntry = (home: string, { name, path, slot, value, mode = 0o600 }: OwnedEntry): SetupStep => {
   const survey = Effect.gen(function* () {
     const bytes = yield* onFile(path, () => (existsSync(path) ? readFileSync(path) : Buffer.alloc(0)))
     const text = bytes.toString()
@@ -46,10 +46,7 @@ export const ownedEntry = (home: string, { name, path, slot, value, mode = 0o600
       Result.map(slot.read(text), ({ rest }) => ({ entry, rest })),
     )
 
-  const unsafe = new MissionsError({
-    kind: "config",
-    message: `${path} is laid out so that it cannot be edited safely. Edit it by hand.`,
-  })
+  const unsafe = refuse("config", `${path} is laid out so that it cannot be edited safely. Edit it by hand.`)
 
   const without = Effect.fnUntraced(function* (text: string, inserted: string) {
     const candidates = [text.replace(inserted, ""), slot.remove(text, inserted)]

@@ -1,7 +1,5 @@
 import { Effect } from "effect"
-import type { MissionsError } from "theseus-missions/harness"
-
-export type Answer<A> = Effect.Effect<A, MissionsError>
+import type { Answer, MissionsError } from "#harness"
 
 /**
  * What a step finds. `stale` is Theseus's own and out of date, `conflict` is the user's and is never touched, and
@@ -13,7 +11,7 @@ export interface Finding {
 }
 
 /** One thing that an install consists of. `apply` and `undo` can be killed at any point and run again. */
-export interface Step {
+export interface SetupStep {
   readonly name: string
   /** Changes nothing. */
   readonly look: Answer<Finding>
@@ -40,12 +38,12 @@ const results: Record<Finding["state"], Record<Direction, Outcome["result"]>> = 
   unavailable: { apply: "skipped", undo: "skipped" },
 }
 
-const orFailed = ({ name }: Step) =>
+const orFailed = ({ name }: SetupStep) =>
   Effect.catch(({ message }: MissionsError) =>
     Effect.succeed<Outcome>({ step: name, result: "failed", detail: message }),
   )
 
-const foresee = (step: Step, direction: Direction, earlier: ReadonlyArray<Outcome>): Effect.Effect<Outcome> =>
+const foresee = (step: SetupStep, direction: Direction, earlier: ReadonlyArray<Outcome>): Effect.Effect<Outcome> =>
   Effect.map(step.look, ({ state, detail }): Outcome => {
     const result = results[state][direction]
     const isKept = result === "planned" && step.isReliedOn && earlier.some(({ result }) => result === "conflict")
@@ -54,7 +52,7 @@ const foresee = (step: Step, direction: Direction, earlier: ReadonlyArray<Outcom
       : { step: step.name, result, detail }
   }).pipe(orFailed(step))
 
-export const preview = (steps: ReadonlyArray<Step>, direction: Direction): Effect.Effect<ReadonlyArray<Outcome>> =>
+export const preview = (steps: ReadonlyArray<SetupStep>, direction: Direction): Effect.Effect<ReadonlyArray<Outcome>> =>
   Effect.reduce(
     steps,
     (): ReadonlyArray<Outcome> => [],
@@ -63,7 +61,7 @@ export const preview = (steps: ReadonlyArray<Step>, direction: Direction): Effec
 
 /** Looks again just before each change. The steps that follow a failure build on it, so they are not taken. */
 export const carryOut = Effect.fnUntraced(function* (
-  steps: ReadonlyArray<Step>,
+  steps: ReadonlyArray<SetupStep>,
   direction: Direction,
 ): Effect.fn.Return<ReadonlyArray<Outcome>> {
   const outcomes: Array<Outcome> = []

@@ -1,11 +1,11 @@
 import { join } from "node:path"
 import { Effect, Schedule } from "effect"
-import { MissionsError } from "theseus-missions/harness"
+import { type Answer, type MissionsError, refuse } from "#harness"
 import { hasDaemon } from "../../../daemon/src/instance.js"
 import { stopDaemon } from "../../../daemon/src/lifecycle.js"
 import { readClaims } from "./manifest.js"
 import { ownedEntry } from "./owned-entry.js"
-import type { Answer, Finding, Step } from "./plan.js"
+import type { Finding, SetupStep } from "./plan.js"
 import { commandOf, type Site } from "./site.js"
 import { wholeFile } from "./slots.js"
 
@@ -69,7 +69,7 @@ const launchd = (site: Site): Manager => {
 }
 
 /** Starts the daemon at login, where the machine has something to do that. */
-export const serviceStep = Effect.fnUntraced(function* (site: Site): Effect.fn.Return<Step, MissionsError> {
+export const serviceStep = Effect.fnUntraced(function* (site: Site): Effect.fn.Return<SetupStep, MissionsError> {
   const manager = site.platform === "darwin" ? launchd(site) : systemd(site)
   const { path } = manager
   const run = (command: CommandLine) => runProgram(site, command)
@@ -118,8 +118,5 @@ export const runProgram = ({ env }: Site, command: CommandLine): Answer<string> 
       return stdout.trim()
     },
     catch: (cause) =>
-      new MissionsError({
-        kind: "system",
-        message: `\`${command.join(" ")}\` failed: ${cause instanceof Error ? cause.message : cause}`,
-      }),
+      refuse("system", `\`${command.join(" ")}\` failed: ${cause instanceof Error ? cause.message : cause}`),
   })

@@ -1,7 +1,7 @@
 import { homedir } from "node:os"
 import { join } from "node:path"
 import { Effect } from "effect"
-import { Missions, MissionsError } from "theseus-missions/harness"
+import { Missions, type MissionsError, refuse } from "#harness"
 import { configuredPort, defaultPort, findDaemon } from "../../../daemon/src/instance.js"
 
 /** Where an install goes. */
@@ -23,10 +23,6 @@ export const findSite: Effect.Effect<Site, MissionsError, Missions> = Effect.gen
   const { home } = yield* Missions
   const { env, platform } = process
   const port = (yield* configuredPort(home)) ?? (yield* findDaemon(home))?.port ?? defaultPort
-  if (port === 0)
-    return yield* new MissionsError({
-      kind: "config",
-      message: "Hosts need a fixed port, so THESEUS_PORT cannot be 0.",
-    })
+  if (port === 0) return yield* refuse("config", "Hosts need a fixed port, so THESEUS_PORT cannot be 0.")
   return { home, userHome: env.HOME ?? homedir(), port, env, platform }
 })

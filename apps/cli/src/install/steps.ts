@@ -1,23 +1,24 @@
 import { cpSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
-import { isOver, Missions, MissionsError } from "theseus-missions/harness"
+import { Missions, type MissionsError, refuse } from "#harness"
+import { isOver } from "#schemas"
+import { counted } from "#wording"
 import { version } from "../../../daemon/src/about.js"
 import { onFile } from "../../../daemon/src/home-file.js"
 import { findDaemon, hasDaemon, portFile } from "../../../daemon/src/instance.js"
 import { launcher, stopDaemon, urlOf } from "../../../daemon/src/lifecycle.js"
 import { ensureToken, hasToken } from "../../../daemon/src/token.js"
-import { counted } from "../figures.js"
 import { type HostName, hostNames, type Part } from "./choices.js"
 import { hostFile, hostStep, isInstalled } from "./hosts.js"
 import { readClaims } from "./manifest.js"
 import { ownedEntry } from "./owned-entry.js"
-import type { Finding, Step } from "./plan.js"
+import type { Finding, SetupStep } from "./plan.js"
 import { runProgram, serviceStep } from "./service.js"
 import { commandOf, quoted, type Site } from "./site.js"
 import { wholeFile } from "./slots.js"
 
-type Steps<R = never> = Effect.fn.Return<ReadonlyArray<Step>, MissionsError, R>
+type SetupSteps<R = never> = Effect.fn.Return<ReadonlyArray<SetupStep>, MissionsError, R>
 
 const found = (present: boolean, detail: string): Finding => ({ state: present ? "present" : "absent", detail })
 
@@ -25,14 +26,14 @@ const remove = (...paths: ReadonlyArray<string>) =>
   Effect.forEach(paths, (path) => onFile(path, () => rmSync(path, { recursive: true, force: true })), { discard: true })
 
 /** It holds missions, configuration and keys, so it is never undone. */
-const homeStep = ({ home }: Site): Step => ({
+const homeStep = ({ home }: Site): SetupStep => ({
   name: "home",
   look: Effect.sync(() => found(existsSync(home), home)),
   apply: onFile(home, () => void mkdirSync(home, { recursive: true, mode: 0o700 })),
   undo: Effect.void,
 })
 
-const tokenStep = ({ home }: Site): Step => ({
+const tokenStep = ({ home }: Site): SetupStep => ({
   name: "token",
   look: Effect.map(hasToken(home), (present) => found(present, join(home, "token"))),
   apply: Effect.asVoid(ensureToken(home)),
@@ -46,7 +47,7 @@ const keptAt = ({ home }: Site) => join(home, "runtime", version)
 
 const lastingLauncher = (site: Site) => (npxCache ? join(keptAt(site), launcher.slice(npxCache.length)) : launcher)
 
-const runtimeStep = (site: Site, folder = keptAt(site)): Step => ({
+const runtimeStep = (site: Site, folder = keptAt(site)): SetupStep => ({
   name: "runtime",
   look: Effect.sync(() => found(existsSync(folder), folder)),
   apply: onFile(folder, () => {
@@ -57,7 +58,7 @@ const runtimeStep = (site: Site, folder = keptAt(site)): Step => ({
   undo: remove(folder),
 })
 
-const commandStep = (site: Site): Step => {
+const commandStep = (site: Site): SetupStep => {
   const value = `#!/bin/sh
 # Written by \`theseus setup\`. Hosts, the service and the plugin call Theseus by this path.
 export THESEUS_HOME=${quoted(site.home)}
@@ -68,10 +69,10 @@ exec ${quoted(lastingLauncher(site))} "$@"
 }
 
 /** So that a daemon listens where the hosts look for it, whoever starts it. */
-const portStep = ({ home, port }: Site): Step =>
+const portStep = ({ home, port }: Site): SetupStep =>
   ownedEntry(home, { name: "port", path: portFile(home), slot: wholeFile, value: `${port}\n` })
 
-const daemonStep = (site: Site): Step => {
+const daemonStep = (site: Site): SetupStep => {
   const stop = Effect.asVoid(stopDaemon(site.home))
   const isCurrent = Effect.map(
     findDaemon(site.home),
@@ -101,7 +102,7 @@ interface HostChoice {
   readonly project?: string | undefined
 }
 
-export const setupSteps = Effect.fnUntraced(function* (site: Site, { hosts, project }: HostChoice): Steps {
+export const setupSteps = Effect.fnUntraced(function* (site: Site, { hosts, project }: HostChoice): SetupSteps {
   const entries = (hosts.length > 0 ? [...new Set(hosts)] : hostNames).map((name) => {
     const step = hostStep(site, name, hostFile(site, name, project))
     const missing = Effect.succeed<Finding>({ state: "unavailable", detail: "It is not installed." })
@@ -121,13 +122,20 @@ export const setupSteps = Effect.fnUntraced(function* (site: Site, { hosts, proj
 })
 
 /** Every host entry that a setup has written, for the user or for any project. */
-export const claimedEntries = Effect.fnUntraced(function* (site: Site, hosts: ReadonlyArray<HostName> = []): Steps {
+export const claimedEntries = Effect.fnUntraced(function* (
+  site: Site,
+  hosts: ReadonlyArray<HostName> = [],
+): SetupSteps {
   return Object.entries(yield* readClaims(site.home)).flatMap(([path, { step }]) =>
     (hosts.length > 0 ? hosts : hostNames).filter((name) => name === step).map((name) => hostStep(site, name, path)),
   )
 })
 
-export const partSteps = Effect.fnUntraced(function* (site: Site, part: Part, hosts: ReadonlyArray<HostName>): Steps {
+export const partSteps = Effect.fnUntraced(function* (
+  site: Site,
+  part: Part,
+  hosts: ReadonlyArray<HostName>,
+): SetupSteps {
   if (part === "hosts") return yield* claimedEntries(site, hosts)
   if (part === "runtime") return [{ ...runtimeStep(site, join(site.home, "runtime")), isReliedOn: true }]
   if (part === "command") return [commandStep(site), portStep(site)].map((step) => ({ ...step, isReliedOn: true }))
@@ -136,14 +144,14 @@ export const partSteps = Effect.fnUntraced(function* (site: Site, part: Part, ho
 })
 
 /** What no setup made, and so is only ever deleted, and only by name. */
-const deletion = (name: string, look: Step["look"], undo: Step["undo"]): Step => ({
+const deletion = (name: string, look: SetupStep["look"], undo: SetupStep["undo"]): SetupStep => ({
   name,
   look,
   apply: Effect.void,
   undo,
 })
 
-export const repositoryFiles = ({ home }: Site, folder: string): Step => {
+export const repositoryFiles = ({ home }: Site, folder: string): SetupStep => {
   const path = join(folder, ".theseus")
   // Settled now, since the steps before this one remove what marks a home.
   const isOwnHome = existsSync(path) && existsSync(home) && realpathSync(path) === realpathSync(home)
@@ -155,7 +163,7 @@ export const repositoryFiles = ({ home }: Site, folder: string): Step => {
   return deletion("repository", look, remove(path))
 }
 
-export const missionFiles = Effect.fnUntraced(function* ({ home }: Site): Effect.fn.Return<Step, never, Missions> {
+export const missionFiles = Effect.fnUntraced(function* ({ home }: Site): Effect.fn.Return<SetupStep, never, Missions> {
   const missions = yield* Missions
   const store = join(home, "theseus.db")
   const look = Effect.gen(function* (): Effect.fn.Return<Finding, MissionsError> {
@@ -170,7 +178,7 @@ export const missionFiles = Effect.fnUntraced(function* ({ home }: Site): Effect
   })
   const undo = Effect.gen(function* () {
     if ((yield* hasDaemon(home)) || (yield* missions.list()).some(({ status }) => status === "running"))
-      return yield* new MissionsError({ kind: "state", message: "The daemon or a mission is running. Stop it first." })
+      return yield* refuse("state", "The daemon or a mission is running. Stop it first.")
     // Overlays leave folders that their owner may not enter.
     Bun.spawnSync(["chmod", "-R", "u+rwX", join(home, "missions")])
     yield* remove(

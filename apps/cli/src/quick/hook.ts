@@ -1,7 +1,7 @@
 // What the plugin's SessionStart hook has to say: one line, empty when all is well.
 import { existsSync } from "node:fs"
 import { dirname, join } from "node:path"
-import type { Mission } from "theseus-missions/api"
+import type { MissionView } from "#schemas"
 import { compare } from "../install/compatibility.js"
 import { home, reachDaemon } from "./daemon.js"
 
@@ -10,13 +10,13 @@ const command = join(home, "bin/theseus")
 const repositoryOf = (folder: string): string | undefined =>
   existsSync(join(folder, ".git")) ? folder : folder === dirname(folder) ? undefined : repositoryOf(dirname(folder))
 
-const missionsIn = async (repo: string | undefined): Promise<ReadonlyArray<Mission>> => {
+const missionsIn = async (repo: string | undefined): Promise<ReadonlyArray<MissionView>> => {
   const { get } = await reachDaemon()
   const page = repo && (await get(`/api/missions?repo=${encodeURIComponent(repo)}`).catch(() => undefined))
-  return (page as { missions?: ReadonlyArray<Mission> } | undefined)?.missions ?? []
+  return (page as { missions?: ReadonlyArray<MissionView> } | undefined)?.missions ?? []
 }
 
-const startDaemon = (error: Error): ReadonlyArray<Mission> => {
+const startDaemon = (error: Error): ReadonlyArray<MissionView> => {
   // One that hangs is running already. To end with no line is what makes the hook say that it did not answer.
   if (error.name === "TimeoutError") process.exit(1)
   Bun.spawn([command, "daemon", "start"], { detached: true, stdio: ["ignore", "ignore", "ignore"] }).unref()

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process"
 import { Effect } from "effect"
-import { apiClient } from "theseus-missions/api"
-import { MissionsError } from "theseus-missions/harness"
+import { apiClient } from "#api"
+import { type MissionsError, refuse } from "#harness"
 import { connect } from "../../../daemon/src/lifecycle.js"
 
 /** The code is in the fragment, which a browser sends to no server. */
@@ -9,7 +9,7 @@ export const signInLink = Effect.fnUntraced(function* (home: string): Effect.fn.
   const connection = yield* connect(home)
   const { code } = yield* Effect.mapError((yield* apiClient(connection)).signIn.invite(), ({ message }) => {
     const remedy = "Run `theseus daemon stop` and try again; its missions are resumed."
-    return new MissionsError({ kind: "daemon", message: `The daemon gave no sign-in code (${message}). ${remedy}` })
+    return refuse("daemon", `The daemon gave no sign-in code (${message}). ${remedy}`)
   })
   return `${connection.url}/#code=${code}`
 })

@@ -1,10 +1,7 @@
 import { basename } from "node:path"
 import type { Terminal } from "effect"
-import type { MissionView } from "theseus-missions/harness"
-import { gistOf, standingOf, type Tone } from "../../../web/src/standing.js"
-import { isHosted, priceOf, tally } from "../../../web/src/tally.js"
-import { ago, dollars } from "../../../web/src/wording.js"
-import { counted, spending } from "../figures.js"
+import type { MissionView } from "#schemas"
+import { ago, counted, dollars, gistOf, isHosted, priceOf, spending, standingOf, type Tone, tally } from "#wording"
 import { oneLine, type Paint, program, type Style } from "../terminal.js"
 
 const looks: Record<Tone, readonly [Style, mark: string]> = {

@@ -1,10 +1,11 @@
 import { Cause, Effect, Number as Numbers, Stream } from "effect"
-import type { BusEvent, CapsuleEvent } from "theseus-missions"
-import { Missions, type MissionsError, type MissionView } from "theseus-missions/harness"
+import type { BusEvent, CapsuleEvent } from "#core"
+import { Missions, type MissionsError } from "#harness"
+import type { MissionView } from "#schemas"
+import { arrange, gistOf, hasCause, isEnding, unfinished } from "#wording"
 import { isTended } from "../../../daemon/src/roster.js"
-import { arrange, gistOf, hasCause, unfinished } from "../../../web/src/standing.js"
 import { activityOf, describeEvent } from "../describe-event.js"
-import { describeMission } from "../describe-mission.js"
+import { describeMembers, describeMission } from "../describe-mission.js"
 import { withQueue } from "../queued.js"
 import { painter } from "../terminal.js"
 import { listFrame, missionFrame, roomIn } from "./frames.js"
@@ -30,9 +31,10 @@ const paint = painter(process.stdout)
 const again = <E, R>(work: Effect.Effect<unknown, E, R>) =>
   Effect.forever(Effect.andThen(work, Effect.sleep("500 millis")))
 
-/** As on the dashboard: the newest missions, and every unfinished one however old it is. */
+/** As on the dashboard: the newest missions, and every one that is unfinished or needs a person, however old it is. */
 export const board: Effect.Effect<ReadonlyArray<MissionView>, MissionsError, Missions> = Missions.use(({ list }) =>
-  Effect.zipWith(list({ limit: 100 }), list({ status: unfinished }), (newest, open) => arrange(newest, open)).pipe(
+  Effect.all([list({ limit: 100 }), list({ status: unfinished }), list({ needsYou: true })]).pipe(
+    Effect.map((lists) => arrange(...lists)),
     Effect.flatMap(Effect.forEach(withQueue)),
     Effect.map(arrange),
   ),
@@ -65,7 +67,7 @@ const listView = Effect.fnUntraced(function* (startAt: string | undefined): Watc
 /** A host's brief and a quota's error give way to what they mean. */
 const inPlainWords = (mission: MissionView): MissionView => {
   const { reason, workspace } = mission
-  if (!reason || hasCause(mission)) return mission
+  if (!reason || mission.missions || hasCause(mission)) return mission
   return {
     ...mission,
     reason: { ...reason, message: gistOf(mission) + (workspace ? `\nIt works in ${workspace}` : "") },
@@ -92,7 +94,7 @@ const missionView = Effect.fnUntraced(function* (id: string): Watching<"back"> {
   // The events end when the mission does, but it may be continued.
   const following = again(
     Effect.suspend(() =>
-      last?.at === standing.mission.endedAt && last.type === "mission.close"
+      isEnding(last) && (last?.at ?? "") >= (standing.mission.endedAt ?? "~")
         ? Effect.void
         : Stream.runForEach(missions.events(id, last?.seq), (event) => Effect.sync(() => take(event))),
     ),
@@ -109,7 +111,9 @@ const missionView = Effect.fnUntraced(function* (id: string): Watching<"back"> {
       const { mission, tended } = standing
       const present =
         mission.status === "running"
-          ? [paint("dim", `  ${"now".padEnd(7)} ${activity}`)]
+          ? mission.missions
+            ? ["", `  ${gistOf(mission)}`, ...describeMembers(mission.missions, paint, size.columns)]
+            : [paint("dim", `  ${"now".padEnd(7)} ${activity}`)]
           : ["", ...describeMission(inPlainWords(mission), paint, tended).split("\n")]
       const lines = [...log, ...present]
       lastTop = Math.max(0, lines.length - roomIn(size))

@@ -1,18 +1,16 @@
 import { Predicate, Schema, Struct } from "effect"
-import { Mission } from "theseus-missions/api"
-import { isOver, type MissionView, withoutHoldouts } from "theseus-missions/harness"
+import { isOver, MissionView } from "#schemas"
 
 /** Hosts cut a result at about 40,000 characters, and each goes out twice: as text and as structure. */
 export const pageSize = 15_000
 
 /** With structured content a host's model sees nothing else, so the next step is part of it. */
 export class Outcome extends Schema.Opaque<Outcome>()(
-  Schema.Struct({ next: Schema.String, ...Struct.omit(Mission.fields, ["subject"]) }),
+  Schema.Struct({ next: Schema.String, ...Struct.omit(MissionView.fields, ["subject"]) }),
 ) {}
 
-/** The host's model can steer the agent, and in good faith would pass on what a holdout expects. */
 export const outcomeOf = (view: MissionView): Outcome => {
-  const { subject: _, ...mission } = withoutHoldouts(view)
+  const { subject: _, ...mission } = view
   return fitted({ next: nextStep(view), ...mission })
 }
 
@@ -20,12 +18,23 @@ const nextStep = (mission: MissionView): string => {
   const { id, status, evidence, reason, commit } = mission
   if (status === "queued" || status === "running")
     return "It is not over. Call `wait` with this id, again and again, until it is."
+  if (mission.given && isOver(mission))
+    return status === "done"
+      ? `It is proven, with evidence "${evidence}". Tell the user, with what \`notes\` say that does not prove.`
+      : "It is NOT proven. Tell the user `reason`. Once the work is changed, call `prove` again."
   if (status === "done") {
     const take = commit ? " The work is on `branch`: `diff` shows it, and `apply` takes it if the user agrees." : ""
     return `It is done, with evidence "${evidence}". Tell the user, with what \`notes\` say that does not prove.${take}`
   }
+  if (reason?.kind === "missions")
+    return `It is NOT done. Tell the user each of \`missions\` that has a \`detail\`. Call \`wait\` with such a one's id for what to do about it. After a \`retry\` of one, or the user's accept, call \`control\` on the campaign with action ${isOver(mission) ? "continue" : "resume"}.`
+  if (mission.review === "superseded") return "A retry has taken its place. Call `wait` with the id in `successor`."
+  if (mission.review === "accepted")
+    return "It is not proven, but the user has accepted it. `apply` takes it if they agree."
+  if (reason?.kind === "challenged")
+    return `It is NOT proven: a second agent disputes it. Show the user \`challenge\`, and the worker's answer in \`summary\`. Only they can take it, with \`theseus accept ${id}\`.`
   if (status === "unverified")
-    return `It is NOT proven. Tell the user \`reason\`. Only they can take it, with \`theseus apply ${id} --force\`.`
+    return `It is NOT proven. Tell the user \`reason\`. Only they can take it, with \`theseus accept ${id}\`.`
   switch (reason?.kind) {
     case "criteria":
       return "It is NOT done, whatever `summary` claims. Tell the user. If you see what the agent missed, call `control` with action continue and that as text."
@@ -38,6 +47,8 @@ const nextStep = (mission: MissionView): string => {
     case "quota":
       return "The model's quota is used up until `resumesAt`. Tell the user."
     default:
+      if (mission.resumesAt)
+        return "It is NOT over: `reason` holds it up, and it is tried again at `resumesAt`. Tell the user, and call `wait`."
       return `It is NOT done. Tell the user its status and \`reason\`. Only if they ask, call \`control\` with action ${isOver(mission) ? "continue" : "resume"}.`
   }
 }

@@ -1,13 +1,13 @@
 import { Effect } from "effect"
-import { isOver, Missions } from "theseus-missions/harness"
-import type { McpServer } from "theseus-missions/mcp"
+import type { McpServer } from "#mcp"
+import { isOver } from "#schemas"
 import { version } from "../about.js"
-import type { MissionQueue } from "../queue.js"
+import { Access } from "./access.js"
 import { tools } from "./tools.js"
 
 const uriTemplate = "theseus://missions/{id}/report"
 
-export const mcpServer: McpServer<Missions | MissionQueue> = {
+export const mcpServer: McpServer<Access> = {
   name: "theseus",
   version,
   instructions:
@@ -19,8 +19,8 @@ export const mcpServer: McpServer<Missions | MissionQueue> = {
     uriTemplate,
     mimeType: "text/markdown",
     list: Effect.map(
-      Missions.use((missions) => missions.list({ limit: 50 })),
-      (missions) =>
+      Access.use((access) => access.list({ limit: 50 })),
+      ({ missions }) =>
         missions.filter(isOver).map(({ id, status, goal }) => ({
           uri: uriTemplate.replace("{id}", id),
           name: `${status}: ${[...goal.slice(0, 200)].slice(0, 80).join("")}`,
@@ -29,7 +29,7 @@ export const mcpServer: McpServer<Missions | MissionQueue> = {
     read: (uri) => {
       const id = /^theseus:\/\/missions\/([^/]+)\/report$/.exec(uri)?.[1]
       return id
-        ? Missions.use((missions) => missions.report(id))
+        ? Access.use((access) => access.report(id))
         : Effect.fail({ message: `A resource's URI is ${uriTemplate}.` })
     },
   },

@@ -1,17 +1,19 @@
-import { useEffect, useRef, useState } from "preact/hooks"
-import type { Status } from "theseus-missions"
-import { list } from "../api.js"
+import { useEffect, useState } from "preact/hooks"
+import type { Status } from "../../../../packages/core/src/mission-result.js"
+import type { MissionView } from "../../../../packages/schemas/src/mission.js"
+import { arrange, unfinished } from "../../../../packages/wording/src/standing.js"
+import { type Tally, tally } from "../../../../packages/wording/src/tally.js"
+import { list, totals } from "../api.js"
 import { usePolled } from "../polled.js"
-import { withReview } from "../reviews.js"
 import type { Route } from "../route.js"
-import { arrange, type Reviewed, unfinished } from "../standing.js"
 
 export interface Board {
   /** Nothing until the first answer. */
-  readonly missions: ReadonlyArray<Reviewed> | undefined
+  readonly missions: ReadonlyArray<MissionView> | undefined
   readonly refusal: string | undefined
   readonly isFiltered: boolean
-  /** Every repository seen since the page was opened. */
+  /** Of the whole store, whatever the filters. */
+  readonly tally: Tally
   readonly repos: ReadonlyArray<string>
   /** Set while there may be older missions. */
   readonly showOlder: (() => void) | undefined
@@ -29,28 +31,34 @@ const useSettled = (text: string): string => {
   return settled
 }
 
-/** The newest missions, and every unfinished one however old it is. */
+/** The newest missions, and every one that is unfinished or needs a person, however old it is. */
 export const useBoard = ({ search: typed, repo, status }: Route): Board => {
   const search = useSettled(typed)
   const [limit, setLimit] = useState(pageSize)
-  const seen = useRef(new Set<string>()).current
   const isFiltered = search + repo + status !== ""
 
   const ask = async () => {
+    const unsettled = async (filters: Pick<Route, "search" | "repo">) => [
+      ...(await list({ ...filters, limit: 500, statuses: unfinished })),
+      ...(await list({ ...filters, limit: 500, statuses: [], needsYou: true })),
+    ]
     const newest = await list({ search, repo, limit, statuses: status ? [status as Status] : [] })
     const hasOlder = newest.length === limit
-    const open = hasOlder && !status ? await list({ search, repo, limit: 500, statuses: unfinished }) : []
-    return { missions: arrange([...newest, ...open].map(withReview)), hasOlder, isFiltered }
+    const all = hasOlder || isFiltered ? await unsettled({ search: "", repo: "" }) : newest
+    const older = !hasOlder || status ? [] : isFiltered ? await unsettled({ search, repo }) : all
+    return { missions: arrange(newest, older), open: tally(arrange(all)), hasOlder, isFiltered }
   }
   const { value, refusal } = usePolled(ask, JSON.stringify([search, repo, status, limit]), 1000)
+  const open = value?.open ?? tally([])
+  // It reads every mission, so it waits for the list, and a large store is seldom asked.
+  const whole = usePolled(async () => value && totals(), `${value !== undefined}`, 1000, 30).value
 
-  for (const mission of value?.missions ?? []) seen.add(mission.repo)
-  if (repo) seen.add(repo)
   return {
     missions: value?.missions,
     refusal,
     isFiltered: value?.isFiltered ?? isFiltered,
-    repos: [...seen].sort(),
+    tally: { ...open, ...whole },
+    repos: [...new Set([...(whole?.repos ?? []), ...(repo ? [repo] : [])])].sort(),
     showOlder: value?.hasOlder ? () => setLimit(2 * limit) : undefined,
   }
 }

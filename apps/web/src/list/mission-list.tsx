@@ -1,11 +1,12 @@
 import type { JSX } from "preact"
 import { useEffect, useRef } from "preact/hooks"
-import type { Status } from "theseus-missions"
+import type { Status } from "../../../../packages/core/src/mission-result.js"
+import type { MissionView } from "../../../../packages/schemas/src/mission.js"
+import { ago, firstLine, folderName } from "../../../../packages/wording/src/dates.js"
+import { gistOf, groups, standingOf } from "../../../../packages/wording/src/standing.js"
+import { priceOf } from "../../../../packages/wording/src/tally.js"
 import { Badge, Blank, Disc, Icon, Loading, Output, Problem } from "../parts.js"
 import { filterBy, linkTo, route } from "../route.js"
-import { gistOf, groups, type Reviewed, standingOf } from "../standing.js"
-import { priceOf } from "../tally.js"
-import { ago, firstLine, folderName } from "../wording.js"
 import type { Board } from "./board.js"
 
 const statuses = {
@@ -20,7 +21,7 @@ const statuses = {
 } satisfies Record<Status, string>
 
 const Filters = ({ repos }: Pick<Board, "repos">) => {
-  const { search, repo, status } = route.use()
+  const { search, repo, status } = route.value
   const nameOf = (path: string) =>
     repos.some((other) => other !== path && folderName(other) === folderName(path)) ? path : folderName(path)
   return (
@@ -59,7 +60,7 @@ const Filters = ({ repos }: Pick<Board, "repos">) => {
   )
 }
 
-const Row = ({ mission, isSelected }: { mission: Reviewed; isSelected: boolean }) => {
+const Row = ({ mission, isSelected }: { mission: MissionView; isSelected: boolean }) => {
   const { id, goal, repo, review, createdAt, endedAt } = mission
   const standing = standingOf(mission)
   const row = useRef<HTMLLIElement>(null)
@@ -73,7 +74,10 @@ const Row = ({ mission, isSelected }: { mission: Reviewed; isSelected: boolean }
         <Disc {...standing} />
         <span class="goal">
           <strong>{firstLine(goal).slice(0, 300)}</strong>
-          {review?.type === "applied" && <span class="tag">Applied</span>}
+          {mission.missions && <span class="tag">Campaign</span>}
+          {mission.campaign && <span class="tag">In a campaign</span>}
+          {review === "accepted" && <span class="tag">Accepted</span>}
+          {review === "applied" && <span class="tag">Applied</span>}
         </span>
         <span class="gist">{gistOf(mission)}</span>
         <span class="row-facts">

@@ -1,9 +1,7 @@
 import type { JSX } from "preact"
-import { counted } from "../../../cli/src/figures.js"
+import { dollars } from "../../../../packages/wording/src/dates.js"
+import type { Tone } from "../../../../packages/wording/src/standing.js"
 import { PageTitle } from "../parts.js"
-import type { Tone } from "../standing.js"
-import { tally } from "../tally.js"
-import { dollars } from "../wording.js"
 import type { Board } from "./board.js"
 
 const Total = ({ label, value, tone }: { label: string; value: number | string; tone?: Tone }) => (
@@ -13,15 +11,14 @@ const Total = ({ label, value, tone }: { label: string; value: number | string; 
   </div>
 )
 
-export const Totals = ({ board: { missions = [], showOlder } }: { board: Board }): JSX.Element => {
-  const { needsYou, inProgress, proven, failed, costUsd, unpriced } = tally(missions)
+export const Totals = ({ board }: { board: Board }): JSX.Element => {
+  const { needsYou, inProgress, proven, failed, costUsd, unpriced } = board.tally
   return (
     <>
       <div class="home-title">
         <PageTitle>Missions</PageTitle>
-        {showOlder && <p>Totals are of the {counted(missions.length, "mission")} shown</p>}
       </div>
-      {missions.length > 0 && (
+      {board.repos.length > 0 && (
         <dl class="totals card">
           <Total label="Need you" value={needsYou} tone="attention" />
           <Total label="In progress" value={inProgress} tone="active" />

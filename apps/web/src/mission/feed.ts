@@ -1,10 +1,10 @@
+import { signal } from "@preact/signals"
 import { useEffect, useRef, useState } from "preact/hooks"
-import type { BusEvent } from "theseus-missions"
-import type { Outline } from "theseus-missions/api"
+import type { BusEvent } from "../../../../packages/core/src/runtime-bus.js"
+import type { Outline } from "../../../../packages/schemas/src/unlisted.js"
+import { extend, isEnding } from "../../../../packages/wording/src/outline.js"
 import * as api from "../api.js"
-import { cell } from "../cell.js"
 import { retryMillis } from "../polled.js"
-import { extend } from "./outline.js"
 
 export interface Feed extends Outline {
   /** By thread, what a model has written of a reply that is not yet whole. */
@@ -16,8 +16,10 @@ export interface Feed extends Outline {
 const earlierPage = 500
 
 // A browser allows six connections to a host, so a tab in the background gives its stream up.
-const isVisible = cell(!document.hidden)
-document.addEventListener("visibilitychange", () => isVisible.set(!document.hidden))
+const isVisible = signal(!document.hidden)
+document.addEventListener("visibilitychange", () => {
+  isVisible.value = !document.hidden
+})
 
 const receive = (feed: Feed, batch: ReadonlyArray<BusEvent>): Feed => {
   const writing = new Map(feed.writing)
@@ -39,7 +41,7 @@ export const useFeed = (id: string, endedAt: string | null | undefined): [Feed |
   const seen = useRef<number>(undefined)
   const last = feed?.events.at(-1)
   const isWhole = last !== undefined && typeof endedAt === "string" && last.at >= endedAt
-  const isFollowing = (isVisible.use() || !feed) && !isWhole && endedAt !== undefined
+  const isFollowing = (isVisible.value || !feed) && !isWhole && endedAt !== undefined
 
   useEffect(() => {
     if (!isFollowing) return
@@ -50,7 +52,7 @@ export const useFeed = (id: string, endedAt: string | null | undefined): [Feed |
         stop.signal.throwIfAborted()
         seen.current = outline.events.at(-1)?.seq ?? 0
         setFeed({ ...outline, writing: new Map(), room: 2 * earlierPage })
-        if (outline.events.at(-1)?.type === "mission.close") return
+        if (isEnding(outline.events.at(-1))) return
       }
       for await (const batch of api.events(id, seen.current, stop.signal)) {
         seen.current = batch.findLast((event) => "seq" in event)?.seq ?? seen.current

@@ -1,16 +1,17 @@
 import type { ComponentChildren, JSX } from "preact"
-import type { Mission } from "theseus-missions/api"
-import { counted } from "../../../cli/src/figures.js"
+import type { MissionView, Outline } from "../../../../packages/schemas/src/unlisted.js"
+import { ago, firstLine, folderName } from "../../../../packages/wording/src/dates.js"
+import { counted } from "../../../../packages/wording/src/figures.js"
+import { hasCause, progressOf, standingOf } from "../../../../packages/wording/src/standing.js"
 import * as api from "../api.js"
-import { Patch } from "../diff/patch.js"
-import { Blank, Disc, Fold, Icon, Loading, Output, PageTitle, Problem, Prose } from "../parts.js"
+import { Blank, Disc, Fold, goTo, Icon, Loading, Output, PageTitle, Problem, Prose } from "../parts.js"
 import { usePolled } from "../polled.js"
-import { withReview } from "../reviews.js"
 import { linkTo } from "../route.js"
-import { hasCause, type Reviewed, standingOf } from "../standing.js"
-import { ago, firstLine, folderName } from "../wording.js"
-import { Actions, Composer } from "./controls.js"
+import { Actions } from "./actions.js"
+import { Changes } from "./changes.js"
+import { Composer } from "./composer.js"
 import { useFeed } from "./feed.js"
+import { Probes } from "./probes.js"
 import { Spending } from "./spending.js"
 import { Timeline } from "./timeline.js"
 import { Findings } from "./verdict.js"
@@ -18,14 +19,30 @@ import { Findings } from "./verdict.js"
 const longestTitle = 160
 
 const Section = ({ title, children }: { title: string; children: ComponentChildren }) => (
-  <section aria-label={title}>
+  <section aria-label={title} tabIndex={-1}>
     <h2 class="eyebrow">{title}</h2>
     {children}
   </section>
 )
 
-const explain = (mission: Mission): string => {
+const Sections = ({ titles }: { titles: ReadonlyArray<string> }) => (
+  <nav class="sections" aria-label="Sections">
+    {titles.map((title) => (
+      <button
+        key={title}
+        type="button"
+        onClick={() => goTo(document.querySelector<HTMLElement>(`main section[aria-label="${title}"]`))}
+      >
+        {title}
+      </button>
+    ))}
+  </nav>
+)
+
+const explain = (mission: MissionView): string => {
   const { status, reason, criteria, usage } = mission
+  if (mission.missions && (!reason || reason.kind === "missions")) return progressOf(mission.missions)
+  if (reason?.kind === "challenged") return reason.message
   const why = standingOf(mission).advice ?? (reason && firstLine(reason.message))
   if (why) return why
   if (status === "running")
@@ -35,16 +52,19 @@ const explain = (mission: Mission): string => {
     : `${criteria.length === 1 ? "The criterion holds" : `All ${criteria.length} criteria hold`}, on a clean checkout of the work.`
 }
 
-const Verdict = (props: { mission: Reviewed; onChange: () => void }) => {
-  const { mission } = props
+const Verdict = (props: { mission: MissionView; outputs: Outline["outputs"]; onChange: () => void }) => {
+  const { mission, outputs } = props
   const { reason, subject, workspace } = mission
   const standing = standingOf(mission)
   const { tone, label, advice } = standing
-  const cause = reason?.kind !== "question" && hasCause(mission) ? (reason?.message ?? "") : ""
+  const cause =
+    !["question", "missions", "challenged"].includes(reason?.kind ?? "") && hasCause(mission)
+      ? (reason?.message ?? "")
+      : ""
   // With no advice, the first line of the cause stands in its place. Below that is a command's output.
   const more = advice ? cause : cause.trim().replace(/^[^\n]*\n*/, "")
   return (
-    <section class="card verdict" aria-label="Verdict">
+    <section class="card verdict" aria-label="Verdict" tabIndex={-1}>
       <div class={`verdict-head ${tone}`}>
         <Disc {...standing} />
         <div class="verdict-words" aria-live="polite">
@@ -65,20 +85,12 @@ const Verdict = (props: { mission: Reviewed; onChange: () => void }) => {
           </div>
         )}
       </div>
-      <Findings mission={mission} />
+      <Findings mission={mission} outputs={outputs} />
     </section>
   )
 }
 
-const Changes = ({ mission: { id, status, commit, reason } }: { mission: Mission }) => {
-  const isChanging = status === "running" || reason?.kind === "host"
-  const { value, refusal } = usePolled(() => api.diff(id), `${status} ${commit}`, isChanging ? 3000 : undefined)
-  if (refusal) return <Problem text={refusal} />
-  if (!value) return <Loading what="the diff" />
-  return value.diff ? <Patch text={value.diff} /> : <p class="card nothing">No file has changed.</p>
-}
-
-const Facts = ({ mission }: { mission: Mission }) => {
+const Facts = ({ mission }: { mission: MissionView }) => {
   const { id, model, branch, commit, base, sandbox } = mission
   const facts = {
     Id: id,
@@ -99,11 +111,22 @@ const Facts = ({ mission }: { mission: Mission }) => {
             </div>
           ),
       )}
+      {Object.entries({ Campaign: mission.campaign, "Retry of": mission.follows, "Retried as": mission.successor }).map(
+        ([name, other]) =>
+          other && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>
+                <a href={linkTo({ page: `missions/${other}` })}>{other}</a>
+              </dd>
+            </div>
+          ),
+      )}
     </dl>
   )
 }
 
-const Heading = ({ mission: { goal, repo, createdAt } }: { mission: Mission }) => {
+const Heading = ({ mission: { goal, repo, createdAt } }: { mission: MissionView }) => {
   const title = firstLine(goal)
   return (
     <header class="mission-head">
@@ -128,7 +151,7 @@ const Heading = ({ mission: { goal, repo, createdAt } }: { mission: Mission }) =
 }
 
 export const MissionPage = ({ id }: { id: string }): JSX.Element => {
-  const { value: mission, refusal, refresh } = usePolled(() => api.show(id).then(withReview), id, 1000)
+  const { value: mission, refusal, refresh } = usePolled(() => api.show(id), id, 1000)
   const [feed, showEarlier] = useFeed(id, mission?.endedAt)
 
   if (refusal && !mission)
@@ -143,15 +166,19 @@ export const MissionPage = ({ id }: { id: string }): JSX.Element => {
       </Blank>
     )
   if (!mission) return <Loading what="the mission" />
-  const { status, endedAt, summary, reason } = mission
+  const { status, endedAt, summary, reason, challenge } = mission
+  const hasProbes = challenge !== null && challenge.counterTests.length + challenge.witnesses.length > 0
   const lastAt = status === "running" && feed?.events.findLast(({ type }) => type !== "mission.command")?.at
   const sinceLastEvent = lastAt ? Math.max(0, Date.now() - Date.parse(lastAt)) : 0
   return (
     <article class="mission">
       <Heading mission={mission} />
+      <Sections
+        titles={["Verdict", ...(hasProbes ? ["The challenger's tests"] : []), "Changes", "Timeline", "Budget"]}
+      />
       <div class="mission-body">
         <Problem text={refusal && `This page may be out of date. ${refusal}`} />
-        <Verdict mission={mission} onChange={refresh} />
+        <Verdict mission={mission} outputs={feed?.outputs ?? []} onChange={refresh} />
         {endedAt !== null && summary.trim() !== "" && (
           <Section title="What the agent says">
             <p class="claim">
@@ -159,12 +186,22 @@ export const MissionPage = ({ id }: { id: string }): JSX.Element => {
             </p>
           </Section>
         )}
+        {hasProbes && (
+          <Section title="The challenger's tests">
+            <Probes {...challenge} />
+          </Section>
+        )}
         <Section title="Changes">
           <Changes mission={mission} />
         </Section>
         <Section title="Timeline">
           {feed ? (
-            <Timeline feed={feed} isLive={status === "running"} showEarlier={showEarlier} />
+            <Timeline
+              feed={feed}
+              isLive={status === "running"}
+              hasAgent={!mission.given && !mission.missions}
+              showEarlier={showEarlier}
+            />
           ) : (
             <Loading what="the timeline" />
           )}

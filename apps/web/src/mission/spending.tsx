@@ -1,9 +1,9 @@
 import type { JSX } from "preact"
-import type { Usage } from "theseus-missions"
-import type { Mission, Outline } from "theseus-missions/api"
-import { clock } from "../../../cli/src/figures.js"
-import { isHosted, isOnLogin, isUnpriced } from "../tally.js"
-import { compact, dollars } from "../wording.js"
+import type { Usage } from "../../../../packages/core/src/budget.js"
+import type { MissionView, Outline } from "../../../../packages/schemas/src/unlisted.js"
+import { compact, dollars } from "../../../../packages/wording/src/dates.js"
+import { clock } from "../../../../packages/wording/src/figures.js"
+import { isHosted, isOnLogin, isUnpriced } from "../../../../packages/wording/src/tally.js"
 
 const [width, height] = [240, 72]
 
@@ -64,11 +64,11 @@ const Gauge = ({ label, used, limit, format }: GaugeProps) => (
 )
 
 interface Props extends Pick<Outline, "budget" | "continued" | "spending"> {
-  readonly mission: Mission
+  readonly mission: MissionView
   readonly runningMillis: number
 }
 
-const whyUnpriced = (mission: Mission) => {
+const whyUnpriced = (mission: MissionView) => {
   if (isHosted(mission)) return "The host works in its own session, where Theseus sees no steps, tokens or cost."
   return isOnLogin(mission)
     ? "It runs under your own login, which gives no price."
@@ -78,7 +78,14 @@ const whyUnpriced = (mission: Mission) => {
 export const Spending = ({ budget, continued, spending, mission, runningMillis }: Props): JSX.Element | null => {
   if (!budget) return null
   const { usage } = mission
-  const used = spending.at(-1) ?? { steps: 0, inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: 0 }
+  // A campaign spends through its missions.
+  const used = (mission.missions ? usage : spending.at(-1)) ?? {
+    steps: 0,
+    inputTokens: 0,
+    outputTokens: 0,
+    cachedTokens: 0,
+    costUsd: 0,
+  }
   const cost = isUnpriced(mission) ? null : used.costUsd
   const hits = Math.round((100 * used.cachedTokens) / (used.inputTokens || 1))
   return (

@@ -1,14 +1,15 @@
 import type { ComponentChildren, JSX } from "preact"
-import { useMemo } from "preact/hooks"
-import type { CoreEvent, ToolCall } from "theseus-missions"
-import type { ProofEvents, RuleEvents } from "theseus-missions/harness"
-import { clock, counted, stages } from "../../../cli/src/figures.js"
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks"
+import type { CoreEvent } from "../../../../packages/core/src/events.js"
+import type { ToolCall } from "../../../../packages/core/src/llm-provider.js"
+import type { CampaignEvents, ProofEvents, RuleEvents } from "../../../../packages/schemas/src/unlisted.js"
+import { day, firstLine, isToday } from "../../../../packages/wording/src/dates.js"
+import { clock, counted, stages } from "../../../../packages/wording/src/figures.js"
+import { standingOf, type Tone } from "../../../../packages/wording/src/standing.js"
 import { useAttempt } from "../attempt.js"
 import { Fold, Output, Problem, Prose } from "../parts.js"
-import { standingOf, type Tone } from "../standing.js"
-import { day, firstLine, isToday } from "../wording.js"
 import type { Feed } from "./feed.js"
-import { type Step, type Thread, weave } from "./threads.js"
+import { type Moment, type Thread, weave } from "./threads.js"
 
 const commands = {
   steer: "You steered",
@@ -37,7 +38,7 @@ interface Entry {
   readonly more?: ReadonlyArray<string>
 }
 
-const describeCall = ({ name, input }: ToolCall, result: Step["result"], isLive: boolean): Entry => {
+const describeCall = ({ name, input }: ToolCall, result: Moment["result"], isLive: boolean): Entry => {
   const fields = Object.entries(input ?? {})
   const texts = new Map(fields.map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]))
   const [first = ""] = ["command", "pattern", "path", "task", ...texts.keys()].flatMap((key) => texts.get(key) ?? [])
@@ -50,19 +51,22 @@ const describeCall = ({ name, input }: ToolCall, result: Step["result"], isLive:
   }
 }
 
-type Added = ProofEvents & RuleEvents & { "context.trim": unknown; "host.submit": unknown }
+type Added = ProofEvents &
+  RuleEvents &
+  CampaignEvents & { "context.trim": unknown; "host.submit": unknown; "tool.unrun": ToolCall }
 
 type Known = CoreEvent | { [T in keyof Added]: { type: T; data: Added[T]; thread: string } }[keyof Added]
 
 /** Nothing for an event that is only bookkeeping, or of a type that this page does not know. */
-const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined => {
+const describe = ({ event, result }: Moment, { isLive, verdicts, hasAgent }: Live): Entry | undefined => {
+  const attempt = verdicts.filter((seq) => seq < event.seq).length + 1
   const { type, data, thread } = event as Known
   switch (type) {
     case "mission.open":
       return { label: "Dispatched" }
     case "message.user":
-      return data.steer === undefined
-        ? { label: thread === "main" ? "Theseus briefs the agent" : "Brief", more: [data.text] }
+      return data.steer === undefined && hasAgent
+        ? { label: thread === "main" ? `Attempt ${attempt}: Theseus briefs the agent` : "Brief", more: [data.text] }
         : undefined
     case "model.reply":
       return data.text.trim() === "" ? undefined : { text: data.text.trim() }
@@ -70,11 +74,29 @@ const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined =
       return { label: `Retrying in ${clock(data.delayMillis)}`, tone: "attention", text: data.message }
     case "tool.call":
       return describeCall(data, result, isLive)
+    case "tool.unrun":
+      return {
+        ...describeCall(data, result, false),
+        label: `${data.name} was not run`,
+        tone: "attention",
+        text: firstLine(result?.text ?? ""),
+      }
+    case "campaign.start":
+      return { label: data.follows ? "Sent back" : "Started", tone: "active", code: data.name }
+    case "campaign.land":
+      return { label: "Landed", tone: "good", code: data.name }
+    case "campaign.refuse":
+      return { label: "Could not land", tone: "attention", code: data.name, more: [data.why] }
     case "tool.result":
       return { label: `${data.name} returned`, tone: data.isError ? "bad" : "quiet", more: [data.text] }
     case "criterion.result": {
       const label = `${{ pass: "Passes", fail: "Fails", flaky: "Is flaky" }[data.outcome]} ${data.phase} the work`
-      return { label, tone: data.outcome === "pass" ? "good" : "bad", code: data.name, more: [data.detail] }
+      return {
+        label,
+        tone: data.outcome === "pass" ? "good" : "bad",
+        code: data.name,
+        more: [data.detail, data.output ?? ""],
+      }
     }
     case "mission.wait":
       return {
@@ -85,7 +107,7 @@ const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined =
     case "host.submit":
       return { label: "The host submitted its work", tone: "active" }
     case "mission.sleep":
-      return { label: `The machine slept for ${clock(data.millis)}` }
+      return { label: `Stood still for ${clock(data.millis)}` }
     case "mission.command":
       return {
         label: commands[data.command.type],
@@ -95,7 +117,11 @@ const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined =
     case "mission.verdict":
       return data.retry === undefined
         ? undefined
-        : { label: "Not done, so the agent goes on", tone: "attention", text: data.reason?.message }
+        : {
+            label: `Attempt ${attempt} is not done, so the agent goes on`,
+            tone: "attention",
+            text: data.reason?.message,
+          }
     case "proof.command":
       return { label: `Theseus runs, ${stages[data.stage]}`, code: data.command }
     case "proof.note":
@@ -118,6 +144,8 @@ const describe = ({ event, result }: Step, isLive: boolean): Entry | undefined =
 interface Live {
   readonly isLive: boolean
   readonly writing: Feed["writing"]
+  readonly verdicts: Feed["verdicts"]
+  readonly hasAgent: boolean
 }
 
 const Item = ({ entry, at, children }: { entry: Entry; at: string; children: ComponentChildren }) => {
@@ -148,7 +176,7 @@ const Item = ({ entry, at, children }: { entry: Entry; at: string; children: Com
 }
 
 /** Its steps by the day on which they happened. Days are named only in the main thread, and unless all is of today. */
-const daysOf = ({ name, steps }: Thread): ReadonlyArray<readonly [string, ReadonlyArray<Step>]> => {
+const daysOf = ({ name, steps }: Thread): ReadonlyArray<readonly [string, ReadonlyArray<Moment>]> => {
   const [first] = steps
   return name !== "main" || !first || isToday(first.event.at)
     ? [["", steps]]
@@ -164,7 +192,7 @@ const Steps = ({ thread, ...live }: { thread: Thread } & Live): JSX.Element => (
         </li>
       ),
       ...steps.map((step) => {
-        const entry = describe(step, live.isLive)
+        const entry = describe(step, live)
         const nested = step.threads.map((inner) => <Nested key={inner.name} thread={inner} {...live} />)
         if (!entry) return nested.length > 0 && <li key={`thread ${step.event.seq}`}>{nested}</li>
         return (
@@ -185,7 +213,11 @@ const Steps = ({ thread, ...live }: { thread: Thread } & Live): JSX.Element => (
 
 const Nested = ({ thread, ...live }: { thread: Thread } & Live) => {
   const replies = thread.steps.filter(({ event }) => event.type === "model.reply").length
-  const who = thread.name.startsWith("judge") ? "Judge" : "Delegate"
+  const who = thread.name.startsWith("judge")
+    ? "Judge"
+    : thread.name.startsWith("challenger")
+      ? "Challenger"
+      : "Delegate"
   return (
     <Fold class="thread" startsOpen summary={`${who} · ${counted(replies, "step")}`}>
       <Steps thread={thread} {...live} />
@@ -196,15 +228,27 @@ const Nested = ({ thread, ...live }: { thread: Thread } & Live) => {
 interface Props {
   readonly feed: Feed
   readonly isLive: boolean
+  readonly hasAgent: boolean
   readonly showEarlier: () => Promise<void>
 }
 
-export const Timeline = ({ feed: { events, writing }, isLive, showEarlier }: Props): JSX.Element => {
+export const Timeline = ({
+  feed: { events, writing, verdicts },
+  isLive,
+  hasAgent,
+  showEarlier,
+}: Props): JSX.Element => {
   const main = useMemo(() => weave(events), [events])
   const { problem, run } = useAttempt()
   const earlier = (events[0]?.seq ?? 1) - 1
+  // The box is reversed, so its offset is from the end, and earlier steps leave it as it was.
+  const box = useRef<HTMLDivElement>(null)
+  const offset = box.current?.scrollTop
+  useLayoutEffect(() => {
+    if (box.current && offset) box.current.scrollTop = offset
+  }, [earlier])
   return (
-    <div class="card steps">
+    <div class="card steps" ref={box}>
       <div>
         {earlier > 0 && (
           <button type="button" class="button more" onClick={() => run(showEarlier)}>
@@ -212,7 +256,7 @@ export const Timeline = ({ feed: { events, writing }, isLive, showEarlier }: Pro
           </button>
         )}
         <Problem text={problem} />
-        <Steps thread={main} isLive={isLive} writing={writing} />
+        <Steps thread={main} isLive={isLive} writing={writing} verdicts={verdicts} hasAgent={hasAgent} />
       </div>
     </div>
   )

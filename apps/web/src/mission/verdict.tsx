@@ -1,16 +1,17 @@
 import type { JSX } from "preact"
-import type { Evidence, Outcome } from "theseus-missions"
-import type { Mission } from "theseus-missions/api"
+import type { Evidence, Outcome } from "../../../../packages/core/src/verdict.js"
+import type { MissionView, Outline } from "../../../../packages/schemas/src/unlisted.js"
+import { firstLine } from "../../../../packages/wording/src/dates.js"
 import { Patch } from "../diff/patch.js"
 import { Fold, Icon, Output, Prose } from "../parts.js"
-import { firstLine } from "../wording.js"
+import { Campaign } from "./campaign.js"
 
 const rungs = ["preserved", "judged", "tested", "checked"] as const
 
 const meanings: Record<Evidence, readonly [shows: string, leavesOpen: string]> = {
   none: ["Nothing shows that the goal was met.", "Read the change before you rely on it."],
   preserved: ["The checks pass, as they did before.", "That shows only that nothing they cover broke."],
-  judged: ["A second model found the criteria met.", "That is an opinion, and not a test."],
+  judged: ["A second model found the criteria met.", "That rests on its reading of the goal."],
   tested: [
     "The agent's new tests fail without the change, and pass with it.",
     "So it does what its own tests say, which may not be the goal.",
@@ -47,7 +48,31 @@ const Result = ({ when, outcome }: { when: string; outcome: Outcome | null }) =>
   </span>
 )
 
-const Criteria = ({ criteria, endedAt }: Mission) => (
+export const Outcomes = ({ before, after }: Record<"before" | "after", Outcome | null>): JSX.Element => (
+  <>
+    <Result when="before" outcome={before} />
+    <Icon name="next" />
+    <Result when="after" outcome={after} />
+  </>
+)
+
+type Outputs = Outline["outputs"]
+
+const Printed = ({ criterion, outputs }: { criterion: MissionView["criteria"][number]; outputs: Outputs }) => {
+  const { name, kind, after, detail } = criterion
+  const of = (phase: string) =>
+    outputs.find((one) => one.name === name && one.kind === kind && one.phase === phase)?.text
+  const sides = { "Before the work": of("before"), "After the work": after && (of("after") ?? detail) }
+  const shown = Object.entries(sides).filter(([, text]) => text)
+  return (
+    <div class="patch">
+      {shown.flatMap(([side, text]) => [<small>{side}</small>, <Output text={text ?? ""} />])}
+      {shown.length === 0 && <Output text={detail.trim() || "No output."} />}
+    </div>
+  )
+}
+
+const Criteria = ({ criteria, endedAt, outputs }: MissionView & { outputs: Outputs }) => (
   <div class="criteria">
     <div class="criteria-head" aria-hidden="true">
       <span>Criterion</span>
@@ -62,17 +87,15 @@ const Criteria = ({ criteria, endedAt }: Mission) => (
         summary={
           <>
             <span class="criterion-name">
-              <span class={["check", "holdout"].includes(kind) ? "mono" : ""}>{name}</span>
+              <span class={["check", "holdout", "measure"].includes(kind) ? "mono" : ""}>{name}</span>
               {kind !== "check" && <span class="tag">{kind}</span>}
               <small>{firstLine(detail)}</small>
             </span>
-            <Result when="before" outcome={before} />
-            <Icon name="next" />
-            <Result when="after" outcome={after} />
+            <Outcomes before={before} after={after} />
           </>
         }
       >
-        <Output text={detail.trim() || "No output."} />
+        <Printed criterion={{ name, kind, before, after, detail }} outputs={outputs} />
       </Fold>
     ))}
   </div>
@@ -89,7 +112,7 @@ const Names = ({ label, names }: { label: string; names: ReadonlyArray<string> }
     </Fold>
   )
 
-const Yardstick = ({ files, tests, diff }: NonNullable<Mission["yardstick"]>) => (
+const Yardstick = ({ files, tests, diff }: NonNullable<MissionView["yardstick"]>) => (
   <div class="yardstick">
     <h3>The work changed what measures it</h3>
     <p>
@@ -103,13 +126,17 @@ const Yardstick = ({ files, tests, diff }: NonNullable<Mission["yardstick"]>) =>
 )
 
 /** What was asked, what was found, and how far that can be trusted. */
-export const Findings = ({ mission }: { mission: Mission }): JSX.Element => {
+export const Findings = ({ mission, outputs }: { mission: MissionView; outputs: Outputs }): JSX.Element => {
   const { status, evidence, criteria, yardstick, testsAdded, testsRemoved } = mission
   // The evidence has a place of its own.
   const notes = mission.notes.filter((note) => !note.startsWith("Evidence is "))
   return (
     <>
-      {criteria.length > 0 && <Criteria {...mission} />}
+      {mission.missions ? (
+        <Campaign members={mission.missions} />
+      ) : (
+        criteria.length > 0 && <Criteria {...mission} outputs={outputs} />
+      )}
       {(status === "done" || mission.reason?.kind === "evidence") && <Strength evidence={evidence} />}
       {yardstick && <Yardstick {...yardstick} />}
       {testsAdded.length + testsRemoved.length + notes.length > 0 && (

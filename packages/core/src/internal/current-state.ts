@@ -1,14 +1,14 @@
-import { Effect, Predicate } from "effect"
+import { Effect, Schema } from "effect"
 import type { Capsule, CapsuleError, Glance } from "../capsule.js"
-import { advance, foldMission, type MissionState } from "./mission-state.js"
+import { advance, foldMission, MissionState } from "./mission-state.js"
+import { readEvents } from "./read-events.js"
 
 /** Raise it whenever the fold changes: summaries of another format are passed over, and the log is read instead. */
 const format = 1
 
 export const summaryOf = (state: MissionState): unknown => ({ format, state })
 
-const stateIn = (summary: unknown): MissionState | undefined =>
-  Predicate.isObject(summary) && summary.format === format ? (summary.state as MissionState) : undefined
+const isSummary = Schema.is(Schema.Struct({ format: Schema.Literal(format), state: MissionState }))
 
 const remembered = 500
 
@@ -25,7 +25,7 @@ export const stateAt = Effect.fnUntraced(function* (
   capsule: Capsule,
   { missionId, hash, summary }: Glance,
 ): Effect.fn.Return<MissionState, CapsuleError> {
-  const kept = stateIn(summary)
+  const kept = isSummary(summary) ? summary.state : undefined
   if (kept?.hash === hash) return kept
   const recent = folds.get(capsule) ?? new Map<string, MissionState>()
   folds.set(capsule, recent)
@@ -34,9 +34,11 @@ export const stateAt = Effect.fnUntraced(function* (
 
   const known = own && own.seq > (kept?.seq ?? 0) ? own : kept
   // The last event that is known is read again: if its hash has changed, so has the log before it.
-  const [last, ...fresh] = known ? yield* capsule.read(missionId, known.seq - 1) : []
+  const [last, ...fresh] = known ? yield* readEvents(capsule, missionId, known.seq - 1) : []
   const state =
-    known && last?.hash === known.hash ? fresh.reduce(advance, known) : foldMission(yield* capsule.read(missionId))
+    known && last?.hash === known.hash
+      ? fresh.reduce(advance, known)
+      : foldMission(yield* readEvents(capsule, missionId))
 
   // A Map keeps the order of insertion, so its first key is the one that was folded longest ago.
   recent.delete(missionId)

@@ -1,14 +1,14 @@
-import { Context, DateTime, Effect } from "effect"
+import { Clock, Context, DateTime, Effect } from "effect"
 import { exhausted, type Usage } from "../budget.js"
 import type { Dispatch, Engine } from "../dispatch.js"
 import { DispatchParked, DispatchStopped, type Halt, isHalt } from "../halt.js"
 import { Journal } from "../journal.js"
-import type { ModelError, Reply, ToolCall } from "../llm-provider.js"
-import { callTool, type Presentation, type Tool } from "../tool.js"
+import type { ModelError, ModelRequest, Reply, ToolCall } from "../llm-provider.js"
+import { callTool, isReadonly, type Presentation } from "../tool.js"
 import { exceeds } from "./chain.js"
-import { cancelled, paused } from "./mission-state.js"
+import { cancelled, outOfBudget, paused } from "./mission-state.js"
+import { type Ownership, steerMessages } from "./ownership.js"
 import { prompts } from "./prompts.js"
-import { type Run, steerMessages } from "./run.js"
 import { toolSpan } from "./spans.js"
 
 /** The tool call that the current fiber is in, whether a write is under way, and how many dispatches it has started. */
@@ -24,7 +24,7 @@ export type Provided = Dispatch<unknown, never>
 export const provided = (dispatch: Dispatch): Provided => dispatch as Provided
 
 /** Wraps a dispatch's steps in everything that no spread may lose: the log, the budget, commands and crash safety. */
-export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine => {
+export const makeEngine = (run: Ownership, thread: string, dispatch: Provided, steps?: number): Engine => {
   const journal = run.journal(thread)
   const conversation = run.conversation(thread)
   const tools = new Map(dispatch.tools.map((tool) => [tool.name, tool]))
@@ -38,7 +38,12 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     return Effect.void
   })
 
-  const checkBudget = Effect.suspend(() => exhausted(run.budget, run.state().charged) ?? Effect.void)
+  const checkBudget = Effect.suspend(
+    () =>
+      (steps === undefined
+        ? outOfBudget(run.budget, run.state())
+        : exhausted({ ...run.budget, steps }, run.state().charged, conversation.turns)) ?? Effect.void,
+  )
 
   const recordResult = Effect.fnUntraced(function* ({ id, name }: ToolCall, shown: Presentation) {
     const presentation = isOversized(shown)
@@ -69,6 +74,15 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     return messages.map(({ data }) => data.text)
   })
 
+  // Or else a long outage would use up the time budget, one resume after another.
+  const ask = Effect.fnUntraced(function* (request: ModelRequest) {
+    const asked = yield* Clock.currentTimeMillis
+    const discount = Effect.flatMap(Clock.currentTimeMillis, (now) =>
+      journal.record("mission.sleep", { millis: now - asked }),
+    )
+    return yield* Effect.tapErrorTag(dispatch.ask(request), "ModelUnavailable", () => discount)
+  })
+
   const turn = Effect.gen(function* () {
     const unfinished = inherited === conversation.pending ? inherited : undefined
     inherited = undefined
@@ -79,8 +93,8 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
     yield* checkBudget
     const { system, tools } = dispatch
     const request = yield* dispatch.prepare({ system, tools, messages: conversation.messages.slice() })
-    const reply = admit(yield* dispatch.ask(request), conversation.calls)
-    yield* journal.record("model.reply", reply)
+    const reply = admit(yield* ask(request), conversation.calls)
+    yield* journal.record("model.reply", steps === undefined ? reply : { ...reply, apart: true })
     return reply
   }).pipe(
     Effect.catch((error) => (isHalt(error) ? Effect.fail(error) : haltOn(error, run.isFreshlyResumed()))),
@@ -117,14 +131,12 @@ export const makeEngine = (run: Run, thread: string, dispatch: Provided): Engine
   return { system: dispatch.system, tools: dispatch.tools, history, turn, call, tell, sync }
 }
 
-export const isReadonly = (tool: Tool | undefined): boolean => tool?.meta.mutation === "readonly"
-
 const inCall = ({ id }: ToolCall, writing: boolean) =>
   Effect.provideService(CurrentCall, { id, writing, dispatches: 0 })
 
 const failure = (text: string): Presentation => ({ text, isError: true })
 
-/** A limit that lifts later is worth waiting for. The provider has already sat out the short ones. */
+/** A service that is unavailable is waited for. The provider has already sat out the shortest faults. */
 const haltOn = Effect.fnUntraced(function* (error: ModelError, freshlyResumed: boolean) {
   const wait = (error._tag === "ModelUnavailable" && error.retryAfterMillis) || 0
   const { message } = error
@@ -132,8 +144,10 @@ const haltOn = Effect.fnUntraced(function* (error: ModelError, freshlyResumed: b
     const until = DateTime.formatIso(DateTime.addDuration(yield* DateTime.now, Math.min(wait, longestWait)))
     return yield* new DispatchParked({ kind: "quota", message, until })
   }
-  // Resuming with a stale key, or before a local server is up, must not cost the mission.
-  if (freshlyResumed && error._tag !== "ModelOverflow") return yield* new DispatchParked({ kind: "provider", message })
+  if (error._tag === "ModelUnavailable") return yield* new DispatchParked({ kind: "provider", message, backoff: true })
+  // Neither an unpaid bill nor resuming with a stale key may cost the mission.
+  if (error._tag === "ModelRejected" && (freshlyResumed || error.billing))
+    return yield* new DispatchParked({ kind: "provider", message })
   return yield* new DispatchStopped({ kind: "model", message })
 })
 

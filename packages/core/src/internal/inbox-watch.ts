@@ -1,5 +1,14 @@
 import { type Duration, Effect } from "effect"
-import type { RuntimeBus, RuntimeBusDef } from "../runtime-bus.js"
+import type { CapsuleError } from "../capsule.js"
+
+export interface Inboxes {
+  /** The highest id in each of these inboxes. One that is empty may be left out. */
+  newest(
+    missionIds: ReadonlyArray<string>,
+  ): Effect.Effect<ReadonlyArray<{ readonly missionId: string; readonly id: number }>, CapsuleError>
+}
+
+type AwaitCommand = (missionId: string, after: number) => Effect.Effect<void>
 
 interface Waiter {
   readonly missionId: string
@@ -8,7 +17,7 @@ interface Waiter {
 }
 
 /** One query an interval serves every mission that this process runs, and none is made while it runs none. */
-export const watchInboxes = (transport: RuntimeBusDef, interval: Duration.Input): RuntimeBus["awaitCommand"] => {
+export const watchInboxes = (transport: Inboxes, interval: Duration.Input): AwaitCommand => {
   const waiters = new Set<Waiter>()
   let polling = false
 

@@ -1,20 +1,20 @@
 import { Effect } from "effect"
 import type { Capsule, CapsuleError } from "../capsule.js"
+import type { Envelope } from "../commands.js"
 import { draft } from "../events.js"
-import type { RuntimeBus } from "../runtime-bus.js"
 import { currentState } from "./current-state.js"
+
+export interface Inbox {
+  /** For the owner: the commands with an id above `after`, in order. */
+  inbox(missionId: string, after: number): Effect.Effect<ReadonlyArray<Envelope>, CapsuleError>
+}
 
 /**
  * Records the commands after `after`, unless the mission has an owner. A sender calls this once it has enqueued, and
  * whoever held the Capsule once they have let go, so one of the two always sees a command.
  */
 export const recordUnowned = Effect.fnUntraced(
-  function* (
-    capsule: Capsule,
-    bus: Pick<RuntimeBus, "inbox">,
-    missionId: string,
-    after: number,
-  ): Effect.fn.Return<void, CapsuleError> {
+  function* (capsule: Capsule, bus: Inbox, missionId: string, after: number): Effect.fn.Return<void, CapsuleError> {
     const record = Effect.gen(function* () {
       const owner = yield* capsule.claim(missionId)
       const { lastCommand } = yield* currentState(capsule, missionId)

@@ -1,34 +1,45 @@
-import { addUsage, nothingUsed, type Usage } from "../budget.js"
+import { Schema } from "effect"
+import { addUsage, type Budget, exhausted, nothingUsed, Usage } from "../budget.js"
 import { type Command, type Envelope, isDecision } from "../commands.js"
-import { type CapsuleEvent, type EventData, known } from "../events.js"
-import type { CriterionResult, Reason, Verdict } from "../verdict.js"
+import { type CapsuleEvent, coreEvents, type EventData, known } from "../events.js"
+import type { DispatchStopped } from "../halt.js"
+import { CriterionResult, type Reason, Review, Verdict } from "../verdict.js"
+import { prompts } from "./prompts.js"
 
-/** All that a mission's events say, short of its conversations. */
-export interface MissionState {
-  /** Of the last event. */
-  readonly seq: number
-  readonly hash: string
-  readonly opening?: CapsuleEvent<"mission.open">
-  readonly baseline?: EventData["mission.baseline"]
-  readonly criteria: ReadonlyArray<CriterionResult>
-  readonly summary: string
-  readonly usage: Usage
-  /** Running time so far, and the time of the owner's last event. */
-  readonly millis: number
-  readonly lastActive?: number | undefined
-  /** What counts against the budget, which `continue` makes fresh. */
-  readonly charged: Usage
-  readonly unchargedMillis: number
-  readonly waiting?: EventData["mission.wait"] | undefined
-  /** The latest verdict, until a message sends the agent back to work. */
-  readonly verdict?: Verdict | undefined
-  readonly close?: (EventData["mission.close"] & { readonly at: string }) | undefined
-  readonly lastCommand: number
-  /** Recorded, and not yet shown to the model. */
-  readonly steers: ReadonlyArray<{ readonly id: number; readonly text: string }>
-  readonly paused: boolean
-  readonly cancelled: boolean
-}
+/** All that a mission's events say, short of its conversations. It is stored as the Capsule's summary. */
+export class MissionState extends Schema.Opaque<MissionState>()(
+  Schema.Struct({
+    /** Of the last event. */
+    seq: Schema.Int,
+    hash: Schema.String,
+    opening: Schema.optional(
+      Schema.Struct({ missionId: Schema.String, at: Schema.String, data: coreEvents["mission.open"] }),
+    ),
+    baseline: Schema.optional(coreEvents["mission.baseline"]),
+    criteria: Schema.Array(CriterionResult),
+    summary: Schema.String,
+    usage: Usage,
+    /** Running time so far, and the time of the owner's last event. */
+    millis: Schema.Finite,
+    lastActive: Schema.optional(Schema.Finite),
+    /** What counts against the budget, which `continue` makes fresh. */
+    charged: Usage,
+    unchargedMillis: Schema.Finite,
+    /** Those of the charged steps that threads took under limits of their own. */
+    stepsApart: Schema.optional(Schema.Int),
+    waiting: Schema.optional(coreEvents["mission.wait"]),
+    /** The latest verdict, until a message sends the agent back to work. */
+    verdict: Schema.optional(Verdict),
+    close: Schema.optional(Schema.Struct({ ...coreEvents["mission.close"].fields, at: Schema.String })),
+    review: Schema.optional(Review),
+    successor: Schema.optional(Schema.String),
+    lastCommand: Schema.Int,
+    /** Recorded, and not yet shown to the model. */
+    steers: Schema.Array(Schema.Struct({ id: Schema.Int, text: Schema.String })),
+    paused: Schema.Boolean,
+    cancelled: Schema.Boolean,
+  }),
+) {}
 
 export const paused: Reason = { kind: "paused", message: "A person paused the mission." }
 
@@ -65,7 +76,8 @@ const clock = ({ millis, lastActive, waiting }: MissionState, stored: CapsuleEve
   const now = Date.parse(event.at)
   if (event.type === "mission.start") return { lastActive: now }
   // Others record commands, and add to a mission that waits, long after the owner has gone.
-  if (event.type === "mission.command" || waiting || lastActive === undefined) return {}
+  if (event.type === "mission.command" || event.type === "mission.review" || waiting || lastActive === undefined)
+    return {}
   const asleep = event.type === "mission.sleep" ? event.data.millis : 0
   return { lastActive: now, millis: Math.max(0, millis + Math.max(0, now - lastActive) - asleep) }
 }
@@ -94,6 +106,8 @@ const change = (state: MissionState, stored: CapsuleEvent): Partial<MissionState
       return { criteria: event.data.criteria, verdict: event.data }
     case "mission.close":
       return { close: { ...event.data, at: event.at } }
+    case "mission.review":
+      return { review: event.data.review ?? undefined, successor: event.data.by ?? state.successor }
     case "criterion.result": {
       const { name, kind, phase, outcome, detail } = event.data
       const update = (old: CriterionResult) =>
@@ -106,6 +120,7 @@ const change = (state: MissionState, stored: CapsuleEvent): Partial<MissionState
     case "model.reply":
       return {
         ...charge(state, { steps: 1, ...event.data.usage }),
+        ...(event.data.apart && { stepsApart: (state.stepsApart ?? 0) + 1 }),
         summary: (event.thread === "main" && event.data.text.trim()) || state.summary,
       }
     case "model.usage":
@@ -121,6 +136,14 @@ const charge = ({ usage, charged }: MissionState, more: Usage): Partial<MissionS
   usage: addUsage(usage, more),
   charged: addUsage(charged, more),
 })
+
+/** Why the mission's own model may not be asked again, if it may not. */
+export const outOfBudget = (budget: Budget, { charged, stepsApart = 0 }: MissionState): DispatchStopped | undefined =>
+  exhausted(budget, charged, charged.steps - stepsApart)
+
+/** As of the last event. */
+export const millisLeft = (budget: Budget, { millis, unchargedMillis }: MissionState): number =>
+  budget.millis - (millis - unchargedMillis)
 
 /** Why a mission in this state cannot take the command, if it cannot. Completes "Mission ID". */
 export const objection = ({ close, cancelled, waiting }: MissionState, command: Command): string | undefined => {
@@ -150,9 +173,12 @@ const obey = (state: MissionState, { id, command }: Envelope, at: string): Parti
         lastActive: undefined,
         charged: nothingUsed,
         unchargedMillis: state.millis,
+        stepsApart: undefined,
         verdict: undefined,
         close: undefined,
-        steers: [...state.steers, { id, text: command.text }],
+        review: undefined,
+        successor: undefined,
+        steers: [...state.steers, { id, text: command.text ?? prompts.goOn }],
         paused: false,
         cancelled: false,
       }

@@ -19,6 +19,7 @@ export const prompts = {
   dropped: "[Your earliest steps are left out here to save space. What they changed still stands.]",
   squeezed: "[The middle is left out here, to fit the context window.]",
   oversized: (what: string): string => `${what} is larger than the limit of 4 MiB. Use smaller parts.`,
+  goOn: "Go on.",
   noOutput: "(no output)",
   notRun: "This call was not run.",
   outcomeUnknown:

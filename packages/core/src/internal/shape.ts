@@ -24,11 +24,18 @@ export const shapeOf = <A>(schema: AnySchema): Shape<A> =>
     ? fromEffect(schema as Schema.Codec<unknown, unknown>)
     : fromStandard(schema as Exclude<AnySchema, Schema.Constraint>)) as Shape<A>
 
+/** A list with 300,000 bad items has as many problems. */
+const firstOf = (problems: ReadonlyArray<string>, most = 20): string =>
+  [
+    ...problems.slice(0, most).map((problem) => problem.slice(0, 500).toWellFormed()),
+    ...(problems.length > most ? [`and ${problems.length - most} more problems`] : []),
+  ].join("\n")
+
 const fromEffect = (schema: Schema.Codec<unknown, unknown>): Shape<unknown> => {
   // The JSON codec accepts exactly what the JSON Schema advertises, such as null for an optional field.
   const codec = Schema.toCodecJson(schema)
   const explained = (parse: (value: unknown) => Effect.Effect<unknown, Schema.SchemaError>) => (value: unknown) =>
-    Effect.mapError(parse(value), (error) => error.message.replaceAll("\n  at ", " at "))
+    Effect.mapError(parse(value), (error) => firstOf(error.message.replaceAll("\n  at ", " at ").split("\n")))
   return {
     jsonSchema: () => selfContained(Schema.toJsonSchemaDocument(schema)),
     decode: explained(Schema.decodeUnknownEffect(codec, { errors: "all" })),
@@ -47,7 +54,7 @@ const selfContained = ({ schema, definitions }: JsonSchema.Document<"draft-2020-
 const fromStandard = ({ "~standard": standard }: Exclude<AnySchema, Schema.Constraint>): Shape<unknown> => {
   const decode = Effect.fnUntraced(function* (value: unknown) {
     const result = yield* Effect.promise(async () => standard.validate(value))
-    return result.issues ? yield* Effect.fail(result.issues.map(describeIssue).join("\n")) : result.value
+    return result.issues ? yield* Effect.fail(firstOf(result.issues.map(describeIssue))) : result.value
   })
   return {
     jsonSchema: () => standard.jsonSchema.input({ target: "draft-2020-12" }),

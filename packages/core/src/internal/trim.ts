@@ -1,32 +1,30 @@
-import { Predicate } from "effect"
+import { Predicate, Schema } from "effect"
 import type { Message, ModelRequest } from "../llm-provider.js"
+import { type Exchange, exchangesOf } from "./exchanges.js"
 import { prompts } from "./prompts.js"
-import { type Step, stepsOf } from "./steps.js"
 
 /** Of the steps that may go, those before `dropped` are left out, and the others before `masked` lose their output. */
-export interface Trim {
-  readonly dropped: number
-  readonly masked: number
-  /** How many messages the history had when this was decided. */
-  readonly length: number
-}
+export class Trim extends Schema.Opaque<Trim>()(
+  // `length` is how many messages the history had when this was decided.
+  Schema.Struct({ dropped: Schema.Int, masked: Schema.Int, length: Schema.Int }),
+) {}
 
 export const untrimmed: Trim = { dropped: 0, masked: 0, length: 0 }
 
 /** Output shorter than this stays, since its mask would save little. */
 const short = 200
 
-const isPinned = ([first]: Step, keep: ReadonlyArray<string>): boolean =>
+const isPinned = ([first]: Exchange, keep: ReadonlyArray<string>): boolean =>
   first?.role !== "assistant" || first.reply.calls.some(({ name }) => keep.includes(name))
 
-const mask = (step: Step): Step =>
+const mask = (step: Exchange): Exchange =>
   step.map((message) =>
     message.role === "tool" && message.text.length > short ? { ...message, text: prompts.masked } : message,
   )
 
 export const applyTrim = (request: ModelRequest, trim: Trim, keep: ReadonlyArray<string>): ModelRequest => {
   if (trim.masked === 0) return request
-  const messages = stepsOf(request.messages).flatMap((step, index): Step => {
+  const messages = exchangesOf(request.messages).flatMap((step, index): Exchange => {
     const kept = isPinned(step, keep) || index >= trim.masked ? step : index >= trim.dropped ? mask(step) : []
     return index === trim.dropped - 1 ? [...kept, { role: "user", text: prompts.dropped }] : kept
   })
@@ -35,7 +33,7 @@ export const applyTrim = (request: ModelRequest, trim: Trim, keep: ReadonlyArray
 
 /** Keeps the latest output, up to an eighth of the room, and leaves half of the room free if it can. */
 export const planTrim = (request: ModelRequest, room: number, keep: ReadonlyArray<string>): Trim => {
-  const steps = stepsOf(request.messages)
+  const steps = exchangesOf(request.messages)
   const { length } = request.messages
   // The model has not seen the last reply's results yet, so they always stay.
   let masked = Math.max(

@@ -1,12 +1,13 @@
-import { Effect, Option, Result } from "effect"
+import { Effect, Option, Result, Schema } from "effect"
 import type { Dispatch } from "../dispatch.js"
+import { dataIn, type EventType } from "../events.js"
 import { DispatchStopped } from "../halt.js"
-import { applyTrim, bytesOf, planTrim, squeeze, type Trim, untrimmed } from "../internal/trim.js"
+import { applyTrim, bytesOf, planTrim, squeeze, Trim, untrimmed } from "../internal/trim.js"
 import { Journal } from "../journal.js"
 import { LLMProvider, type ModelRequest } from "../llm-provider.js"
 
 export interface ContextLimit {
-  /** The window to keep within. The model's own, when it is known, holds as well. */
+  /** The window to keep within. The model's own, when it is known, holds as well. With neither, 128,000. */
   readonly tokens?: number | undefined
   /** Tools whose calls and results always stay, as the goal and every other message from a person do. */
   readonly keep?: ReadonlyArray<string>
@@ -17,6 +18,9 @@ const full = 0.85
 
 /** A little fewer than code and prose come to. What the service counts overrules it, where that is fewer still. */
 const bytesPerToken = 3.5
+
+/** In tokens, where nothing says how large the window is. A smaller one shows when the service refuses a prompt. */
+const workingWindow = 128_000
 
 const shrinkTries = 4
 
@@ -30,13 +34,14 @@ export const withContextLimit = <D extends Dispatch>(dispatch: D, { tokens, keep
   prepare: Effect.fnUntraced(function* (history: ModelRequest) {
     const request = yield* dispatch.prepare(history)
     const journal = yield* Journal
-    const trim = (yield* latest("context.trim")) ?? untrimmed
+    const trim = (yield* latest("context.trim", Trim)) ?? untrimmed
     const view = applyTrim(request, trim, keep)
 
     const model = Option.getOrUndefined(yield* Effect.serviceOption(LLMProvider))
     const window = Math.min(tokens ?? Infinity, model?.contextWindow ?? Infinity)
-    const refused = (yield* latest("context.overflow"))?.bytes ?? Infinity
-    const room = full * Math.min(window * density(view, trim.length < request.messages.length), refused)
+    const working = window < Infinity ? window : workingWindow
+    const refused = (yield* latest("context.overflow", Overflow))?.bytes ?? Infinity
+    const room = full * Math.min(working * density(view, trim.length < request.messages.length), refused)
     if (bytesOf(view) <= room) return view
 
     const next = planTrim(request, room, keep)
@@ -63,15 +68,15 @@ export const withContextLimit = <D extends Dispatch>(dispatch: D, { tokens, keep
   }),
 })
 
-interface ContextEvents {
-  "context.trim": Trim
-  "context.overflow": { readonly bytes: number }
-}
+const Overflow = Schema.Struct({ bytes: Schema.Finite })
 
-const latest = <T extends keyof ContextEvents>(type: T) =>
+const latest = <A>(type: EventType, schema: Schema.Codec<A>) =>
   Journal.use(({ recall, thread }) =>
-    Effect.map(recall(type), (events) => events.findLast((event) => event.thread === thread)?.data),
-  ) as Effect.Effect<ContextEvents[T] | undefined, never, Journal>
+    Effect.map(
+      recall(type),
+      (all) => dataIn(all.filter((event) => event.thread === thread).slice(-1), type, schema)[0],
+    ),
+  )
 
 /** Bytes to a token. The last reply's count can be used only if that reply was asked for under the same trim. */
 const density = (view: ModelRequest, answeredSinceTrim: boolean): number => {

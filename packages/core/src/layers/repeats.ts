@@ -1,8 +1,8 @@
 import { Effect } from "effect"
 import type { Dispatch, Engine } from "../dispatch.js"
 import { DispatchStopped } from "../halt.js"
+import { type Exchange, exchangesOf } from "../internal/exchanges.js"
 import { prompts } from "../internal/prompts.js"
-import { type Step, stepsOf } from "../internal/steps.js"
 import type { Message } from "../llm-provider.js"
 
 const tellAt = 3
@@ -29,14 +29,14 @@ const guard = Effect.fnUntraced(function* (engine: Engine) {
 /** How many steps at the end of the history are alike, up to `stopAt`. */
 const repeats = (history: ReadonlyArray<Message>): number => {
   const starts = history.slice(-100 * stopAt).filter((message) => !isWarning(message))
-  const gists = stepsOf(starts).slice(-stopAt).map(gist).reverse()
+  const gists = exchangesOf(starts).slice(-stopAt).map(gist).reverse()
   const different = gists.findIndex((other) => other !== gists[0])
   return different < 0 ? gists.length : different
 }
 
 const isWarning = (message: Message): boolean => message.role === "user" && message.text === prompts.repeating
 
-const gist = (step: Step): string =>
+const gist = (step: Exchange): string =>
   JSON.stringify(
     step.map((message) =>
       message.role === "assistant" ? message.reply.calls.map(({ name, input }) => [name, input]) : message.text,

@@ -1,2 +1,2 @@
-export * from "./contracts.js"
-export * from "./scripted-model.js"
+export { capsuleContract, runtimeBusContract } from "./contracts.js"
+export { scriptedModel } from "./scripted-model.js"

@@ -1,6 +1,6 @@
 import { Effect, Layer, Option, Schema } from "effect"
 import { lift, messageOf } from "../internal/awaitable.js"
-import { Run } from "../internal/run.js"
+import { Ownership } from "../internal/ownership.js"
 import { Journal } from "../journal.js"
 import {
   LLMProvider,
@@ -64,7 +64,7 @@ const isModelError = Schema.is(Schema.Union([ModelRejected, ModelUnavailable, Mo
 
 // The request cannot be counted on, since `prepare` may have trimmed it.
 const currentTurn = Effect.fnUntraced(function* ({ messages }: ModelRequest) {
-  const running = Option.all([yield* Effect.serviceOption(Run), yield* Effect.serviceOption(Journal)])
+  const running = Option.all([yield* Effect.serviceOption(Ownership), yield* Effect.serviceOption(Journal)])
   if (Option.isNone(running)) return messages.filter(({ role }) => role === "assistant").length
   const [run, { thread }] = running.value
   return run.conversation(thread).turns

@@ -1,19 +1,16 @@
 import { Effect, Schema, type Scope } from "effect"
-import { type Dispatch, defineTool, type Journal, LLMProvider, runDispatch, type Tool } from "theseus-missions"
-import type { System, Task } from "../machine.js"
+import { type Dispatch, defineTool, LLMProvider, runDispatch, type Tool } from "#core"
+import type { Task } from "../errors.js"
+import type { InMission, Role } from "../spec.js"
 import { failure, ToolFailure } from "../tools/tool-failure.js"
-import type { Workspace } from "../workspace/workspace.js"
-import type { Role } from "./roles.js"
+import { chooseModel } from "./choose-model.js"
 
-export type CrewNeeds = System | Workspace | LLMProvider | Journal
-
-export type CrewTool = Tool<unknown, unknown, unknown, CrewNeeds>
+export type CrewTool = Tool<unknown, unknown, unknown, InMission>
 
 export interface Crew {
   readonly roles: ReadonlyArray<Role>
   /** Makes a dispatch on the mission's terms, so that a delegate is held to all that its parent is. */
-  readonly equip: (prompt: string, tools: ReadonlyArray<CrewTool>) => Dispatch<string, CrewNeeds>
-  readonly model: (ref: string) => Task<LLMProvider, Scope.Scope>
+  readonly equip: (prompt: string, tools: ReadonlyArray<CrewTool>) => Dispatch<string, InMission>
 }
 
 /** A delegate's own delegates have none. */
@@ -31,7 +28,7 @@ export const delegates = (
     const own = parentTools.filter(named)
     const tools = [...own, ...(depth < deepest ? delegates(crew, own, crew.roles.filter(named), depth + 1) : [])]
     const model: Task<LLMProvider, LLMProvider | Scope.Scope> =
-      role.model === null ? LLMProvider : crew.model(role.model)
+      role.model === null ? LLMProvider : chooseModel(role.model)
     const child = crew.equip(`${role.prompt}\n\n${standing}`, tools)
 
     return defineTool({

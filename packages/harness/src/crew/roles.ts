@@ -1,33 +1,31 @@
 import { basename, join, posix } from "node:path"
 import { Effect, FileSystem, Schema } from "effect"
+import { listed } from "#wording"
+import type { Repository } from "#workspace"
+import { refuse, type TaskGen } from "../errors.js"
+import { Extensions } from "../extensions.js"
 import { readFrontMatter } from "../front-matter.js"
-import { refuse, type Steps } from "../machine.js"
 import { isMeantToBeRead } from "../rules/rulebook.js"
 import { citeRule, findRule, loadSkill, proposeRule } from "../rules/tools.js"
-import { lineage, workingTree } from "../rules/tree.js"
-import { listed } from "../text.js"
+import type { Role } from "../spec.js"
+import { lineage, workingFiles } from "../text-files.js"
 import { askUser } from "../tools/ask-user.js"
+import { check } from "../tools/check.js"
+import { describeChange } from "../tools/describe-change.js"
 import { workingTools } from "../tools/index.js"
-import type { Repository } from "../workspace/repository.js"
-import { workAt } from "../workspace/work.js"
-
-/** Somebody to delegate to. */
-export interface Role {
-  /** Also the name of the tool that hands it a subtask. */
-  readonly name: string
-  readonly description: string
-  readonly prompt: string
-  /** Tools and other roles, by name. */
-  readonly tools: ReadonlyArray<string>
-  /** By default, its parent's. */
-  readonly model: string | null
-}
+import { install } from "../tools/install.js"
 
 const reading = ["read_file", "glob", "grep"]
 
 /** A tool has one name, whatever it is made for. */
-const builtIn = (): ReadonlyArray<string> =>
-  [...workingTools(workAt("")), askUser, findRule([]), citeRule([]), proposeRule, loadSkill([])].map(({ name }) => name)
+const builtIn = [...workingTools, askUser, findRule([]), citeRule([]), proposeRule, loadSkill([])].map(
+  ({ name }) => name,
+)
+
+/** A role of one of these names takes the tool's place. */
+const replaceable = [check, install, describeChange].map(({ name }) => name)
+
+const toolNames = Extensions.useSync(({ tools = [] }) => [...builtIn, ...tools.map(({ name }) => name)])
 
 /** The MCP server that a tool's name says it is from. */
 export const serverNamed = (tool: string): string | undefined => /^(?!mcp__)([a-z\d-]+)__/i.exec(tool)?.[1]
@@ -54,13 +52,13 @@ const keys = {
 
 const longestPrompt = 32_000
 
-const parseRole = Effect.fnUntraced(function* (file: string, markdown: string): Steps<Role> {
+const parseRole = Effect.fnUntraced(function* (file: string, markdown: string): TaskGen<Role> {
   const fail = (problem: string) => refuse("config", `${file}: ${problem}`)
   const { fields, body: prompt } = yield* readFrontMatter(file, markdown, keys)
   const { name = basename(file).slice(0, -3), description = prompt.split("\n")[0]?.slice(0, 200) ?? "" } = fields
   if (!/^(?!.*__)[\w-]{1,48}$/.test(name))
     return yield* fail(`the name "${name}" must be 1 to 48 letters, digits, "-" and single "_", since it is a tool's.`)
-  if (builtIn().includes(name)) return yield* fail(`the name "${name}" is a built-in tool's. Rename the role.`)
+  if ((yield* toolNames).includes(name)) return yield* fail(`the name "${name}" is a built-in tool's. Rename the role.`)
   if (prompt === "") return yield* fail("the prompt is missing. Write it below the front matter.")
   if (prompt.length > longestPrompt) return yield* fail(`the prompt is over the limit of ${longestPrompt} characters.`)
   const tools = fields.tools?.flatMap((names) => names.match(/[^\s,]+/g) ?? []) ?? reading
@@ -74,13 +72,13 @@ const parseRole = Effect.fnUntraced(function* (file: string, markdown: string): 
 export const readRoles = Effect.fnUntraced(function* (
   { root, folder }: Repository,
   offered: ReadonlyArray<string> = [],
-): Steps<ReadonlyArray<Role>> {
+): TaskGen<ReadonlyArray<Role>> {
   const fs = yield* FileSystem.FileSystem
   const crews = lineage(folder).map((owner) => posix.join(owner, crewFolder))
   const found = yield* Effect.filter(crews, (crew) => Effect.orElseSucceed(fs.exists(join(root, crew)), () => false))
   if (found.length === 0) return [explorer]
 
-  const tree = yield* workingTree(root)
+  const tree = yield* workingFiles(root)
   const roles = new Map([[explorer.name, { role: explorer, file: "" }]])
   for (const crew of found) {
     for (const name of yield* tree.list(crew)) {
@@ -95,7 +93,7 @@ export const readRoles = Effect.fnUntraced(function* (
       roles.set(role.name, { role, file })
     }
   }
-  const known = [...builtIn(), ...roles.keys()]
+  const known = [...(yield* toolNames), ...replaceable, ...roles.keys()]
   for (const { role, file } of roles.values()) {
     for (const tool of role.tools) {
       const server = serverNamed(tool)

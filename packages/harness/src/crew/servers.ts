@@ -1,36 +1,21 @@
 import { homedir } from "node:os"
 import { join } from "node:path"
-import { Effect, FileSystem, Record, type Scope } from "effect"
-import {
-  listTools,
-  mcpTools,
-  officialSdk,
-  type RemoteServer,
-  type RemoteTool,
-  type ToolListing,
-} from "theseus-missions/mcp"
-import { Machine, refuse, type Steps } from "../machine.js"
-import type { ServerEntry } from "../options.js"
-import { type Request, userDefaults } from "../plan.js"
-import { listed } from "../text.js"
-import { commandEnvironment } from "../workspace/environment.js"
-import { tagged } from "../workspace/tag.js"
-import { workAt } from "../workspace/work.js"
-import { Workspace } from "../workspace/workspace.js"
-import { type Role, readRoles, serverNamed } from "./roles.js"
+import { Effect, FileSystem, Record, Result, type Scope } from "effect"
+import { listTools, mcpTools, officialSdk, type RemoteServer, type RemoteTool } from "#mcp"
+import type { Options, ServerEntry } from "#schemas"
+import { listed } from "#wording"
+import { commandEnvironment, Machine, type Repository, tagged, Workspace, workAt } from "#workspace"
+import { refuse, type TaskGen } from "../errors.js"
+import { userDefaults } from "../option-files.js"
+import { CurrentSpec, type Offer, type Role } from "../spec.js"
+import { readRoles, serverNamed } from "./roles.js"
 
-/** A server's tools as they were when the mission opened. How to reach it may be secret, so that is not stored. */
-export interface Offer {
-  readonly server: string
-  readonly tools: ReadonlyArray<ToolListing>
-}
-
-/** Asks each of the user's servers what it offers, so that one that is broken is found before the user walks away. */
+/** Asks each of the user's servers what it offers, before the user walks away. A mission goes without one that is down. */
 export const gatherOffers = Effect.fnUntraced(function* ({
   "mcp-servers": entries = {},
   "ask-before": guarded = [],
   repository,
-}: Request): Steps<ReadonlyArray<Offer>> {
+}: Options & { readonly repository: Repository }): TaskGen<ReadonlyArray<Offer>> {
   const fs = yield* FileSystem.FileSystem
   // Mistyped, it would let every call through.
   const idle = guarded.find((name) => name.startsWith("mcp.") && !Object.hasOwn(entries, name.slice(4)))
@@ -38,7 +23,10 @@ export const gatherOffers = Effect.fnUntraced(function* ({
 
   const ask = Effect.fnUntraced(function* ([server, entry]: [string, ServerEntry]) {
     const remote = yield* serverOf(server, entry, yield* fs.makeTempDirectoryScoped())
-    const tools = (yield* listTools(remote)).map(({ name, description, inputSchema }) => ({
+    const listings = yield* Effect.result(listTools(remote))
+    if (Result.isFailure(listings))
+      return { offer: { server, tools: [], problem: listings.failure.message }, offered: [] }
+    const tools = listings.success.map(({ name, description, inputSchema }) => ({
       name,
       description,
       inputSchema,
@@ -67,8 +55,14 @@ export const gatherOffers = Effect.fnUntraced(function* ({
 
 const mistaken = (problem: string) => refuse("config", `${problem} See mcp-servers in config.yaml.`)
 
+/** A report may be shown to others, so what the server said is left to the log. */
+export const lackingServers = (offers: ReadonlyArray<Offer>): ReadonlyArray<string> =>
+  offers.flatMap(({ server, problem }) =>
+    problem ? [`The agent went without the MCP server ${server}, which did not answer. The log says why.`] : [],
+  )
+
 /** For a person: the tools that roles go without, since the user has not named their servers. */
-export const lackingTools = Effect.fnUntraced(function* (roles: ReadonlyArray<Role>): Steps<ReadonlyArray<string>> {
+export const lackingTools = Effect.fnUntraced(function* (roles: ReadonlyArray<Role>): TaskGen<ReadonlyArray<string>> {
   if (!roles.some(({ tools }) => tools.some(serverNamed))) return []
   const provided = [undefined, ...Object.keys((yield* userDefaults)["mcp-servers"] ?? {})]
   return roles.flatMap(({ name, tools }) => {
@@ -80,14 +74,23 @@ export const lackingTools = Effect.fnUntraced(function* (roles: ReadonlyArray<Ro
 })
 
 /** No server is started until one of its tools is called. */
-export const serverTools = Effect.fnUntraced(function* (): Steps<ReadonlyArray<RemoteTool>, Workspace | Scope.Scope> {
-  const { spec, directory } = yield* Workspace
+export const serverTools = Effect.fnUntraced(function* (): TaskGen<
+  ReadonlyArray<RemoteTool>,
+  CurrentSpec | Workspace | Scope.Scope
+> {
+  const [spec, { directory }] = [yield* CurrentSpec, yield* Workspace]
   const toolsOf = Effect.fnUntraced(function* ({ server, tools }: Offer) {
     const entry = (yield* userDefaults)["mcp-servers"]?.[server]
     if (!entry) return yield* refuse("config", `The MCP server ${server} is not in this machine's config.yaml.`)
     return yield* Effect.orDie(mcpTools(yield* serverOf(server, entry, workAt(directory).path, directory), tools))
   })
-  return (yield* Effect.provide(Effect.forEach(spec.offers, toolsOf), officialSdk)).flat()
+  return (yield* Effect.provide(
+    Effect.forEach(
+      spec.offers.filter(({ tools }) => tools.length > 0),
+      toolsOf,
+    ),
+    officialSdk,
+  )).flat()
 })
 
 const serverOf = Effect.fnUntraced(function* (
@@ -95,7 +98,7 @@ const serverOf = Effect.fnUntraced(function* (
   entry: ServerEntry,
   workspace: string,
   mission = workspace,
-): Steps<RemoteServer> {
+): TaskGen<RemoteServer> {
   const { env } = yield* Machine
   const values: Record<string, string> = { ...env, workspace }
   const variable = /\$\{(\w+)\}/g

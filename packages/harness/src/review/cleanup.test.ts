@@ -9,7 +9,7 @@ import { contentsOf } from "../../test/user-repository.js"
 test("after gc the branch still serves diff, verify and apply; discard then says how to get it back", async () => {
   await using mission = await endedMission("echo 1 > a")
   const { id, repo, branch, commit } = mission
-  const [patch, log] = [await mission.diff(), await mission.log()]
+  const patch = await mission.diff()
 
   expect(await mission.gc()).toEqual({ removed: [id], kept: [] })
 
@@ -18,7 +18,7 @@ test("after gc the branch still serves diff, verify and apply; discard then says
   expect(await mission.verify()).toMatchObject({ holds: true })
   expect(await mission.apply()).toMatchObject({ files: ["a"] })
 
-  const before = contentsOf(repo)
+  const [before, log] = [contentsOf(repo), await mission.log()]
   expect(await mission.discard()).toContain(
     `the only branch with this work. Until git prunes it, \`git branch ${branch} ${commit}\``,
   )

@@ -1,35 +1,33 @@
 import { Effect, FileSystem } from "effect"
-import type { Capsule, CapsuleError } from "theseus-missions"
-import type { System, SystemError } from "../machine.js"
-import { isOver, type StoredMission } from "../mission-view.js"
-import { unconfined } from "../sandbox/unconfined.js"
-import { diffAbroad } from "../travel/home.js"
-import { travels } from "../travel/luggage.js"
-import { userGit } from "../workspace/git.js"
-import { diffIn, vaultAt } from "../workspace/vault.js"
-import { snapshotWork } from "../workspace/work.js"
-import { missionFolder, vaultPath, Workspace } from "../workspace/workspace.js"
+import { type Capsule, dataIn } from "#core"
+import { campaignEvents, isOver } from "#schemas"
+import { Commit, diffIn, snapshotWork, userGit, Workspace } from "#workspace"
+import { logOf } from "../archive.js"
+import type { TaskGen } from "../errors.js"
+import { missionFolder, workspaceOf } from "../folders.js"
+import { type StoredMission, workOf } from "../mission-view.js"
+import { diffOfPooled } from "../pool/home.js"
+import { isPooled } from "../pool/shipments.js"
 import { workGone } from "./scratch-workspace.js"
-
 /** The patch from the base to the commit, or to the work as it stands in a mission that has not closed. */
-export const diffMission = Effect.fnUntraced(function* (
-  mission: StoredMission,
-): Effect.fn.Return<Uint8Array, SystemError | CapsuleError, System | Capsule> {
+export const diffMission = Effect.fnUntraced(function* (mission: StoredMission): TaskGen<Uint8Array, Capsule> {
   const { id, spec, opened } = mission
-  if (travels(spec)) return yield* diffAbroad(mission, spec)
-  const closed = isOver(mission) ? mission.closed : null
-  const directory = yield* missionFolder(id)
-  const vault = vaultAt(vaultPath(directory))
-  const hasVault = yield* (yield* FileSystem.FileSystem).exists(vault.path)
-  if (opened && !closed && !hasVault) return yield* workGone(mission)
+  if (isPooled(spec)) return yield* diffOfPooled(mission, spec)
+  const tip = spec.campaign && dataIn(yield* logOf(id), "campaign.land", campaignEvents["campaign.land"]).at(-1)?.commit
+  const isSettled =
+    spec.campaign !== undefined || spec.given !== undefined || (isOver(mission) && mission.closed !== null)
+  const workspace = yield* workspaceOf(yield* missionFolder(id), spec, false)
+  const hasVault = yield* (yield* FileSystem.FileSystem).exists(workspace.vault.path)
+  if (opened && !isSettled && !hasVault) return yield* workGone(mission)
 
-  // A snapshot runs no command, so it needs no sandbox.
-  const work = closed
-    ? closed.delivery?.commit
-    : (yield* Effect.provideService(snapshotWork(), Workspace, { spec, directory, vault, sandbox: unconfined }))?.tree
+  const work = isSettled
+    ? (spec.given?.tree ?? (tip ? Commit.make(tip) : workOf(mission)))
+    : (yield* Effect.provideService(snapshotWork(), Workspace, workspace))?.tree
   if (work === undefined) return new Uint8Array()
-  const patch = hasVault
-    ? diffIn(vault.git, spec.base, work)
-    : Effect.mapError(diffIn(userGit(spec.root), spec.base, work), () => workGone(mission))
-  return (yield* patch).bytes
+  const patch = diffIn(hasVault ? workspace.vault.git : userGit(spec.root), spec.base, work)
+  return (yield* Effect.catchIf(
+    patch,
+    (error) => !hasVault && "kind" in error && error.kind !== "state",
+    () => workGone(mission),
+  )).bytes
 })

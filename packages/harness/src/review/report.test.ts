@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { Effect } from "effect"
-import { verifyChain } from "theseus-missions"
 import { makeRepo } from "../../../../test/world.js"
+import { verifyChain } from "../../../core/src/capsule.js"
 import { endedMission } from "../../test/ended-mission.js"
 import { reportOf } from "./report.js"
 
@@ -31,9 +31,11 @@ test("the report says what a reviewer needs and names no holdout; the export hol
   expect(events).toEqual(await mission.log())
   await Effect.runPromise(verifyChain(events))
   const { baseline } = events.find(({ type }) => type === "mission.baseline").data.opened
+  const kept = new Set(events.flatMap(({ type, data }) => (type === "proof.trial" ? data.artifact : [])))
+  kept.add(events.find(({ type }) => type === "proof.survey").data.artifact)
   expect(
     artifacts.map(({ artifact, base64 }) => [artifact, Bun.SHA256.hash(Buffer.from(base64, "base64"), "hex")]),
-  ).toEqual([[baseline, baseline]])
+  ).toEqual([baseline, ...kept].map((id) => [id, id]))
 })
 
 const reportSaying = (text) =>

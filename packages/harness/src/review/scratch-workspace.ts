@@ -1,51 +1,63 @@
 import { join } from "node:path"
-import { Effect, FileSystem, type Scope } from "effect"
-import { Machine, type MissionsError, refuse, type Steps } from "../machine.js"
-import type { StoredMission } from "../mission-view.js"
-import type { Plan } from "../spec.js"
-import { takeBase } from "../workspace/base.js"
-import { removeTree } from "../workspace/process.js"
-import { killTagged } from "../workspace/tag.js"
-import { missionFolder, openWorkspace, vaultPath, type Workspace } from "../workspace/workspace.js"
+import { Context, Effect, FileSystem, type Scope } from "effect"
+import { Trials, trialsOf } from "#proof"
+import { copyCommits, scratchFolder, type Tree, vaultIn, Workspace } from "#workspace"
+import { type MissionsError, refuse, type TaskGen } from "../errors.js"
+import { missionFolder, workspaceOf } from "../folders.js"
+import { type StoredMission, workOf } from "../mission-view.js"
+import { CurrentSpec, type Plan, type Spec } from "../spec.js"
+import { takeStart } from "../start.js"
 
-const scratchRoot = Machine.useSync(({ home }) => join(home, "scratch"))
+interface Scratch {
+  readonly spec: Spec
+  readonly workspace: Workspace["Service"]
+}
 
-/** A folder for the length of the scope. It is named for this process, so that a crash leaves it for `sweepScratch`. */
-export const scratchFolder = Effect.fnUntraced(function* (): Steps<string, Scope.Scope> {
-  const directory = join(yield* scratchRoot, `${process.pid}-${crypto.randomUUID().slice(0, 8)}`)
-  yield* Effect.addFinalizer(() => Effect.ignore(removeTree(directory)))
-  yield* (yield* FileSystem.FileSystem).makeDirectory(directory, { recursive: true, mode: 0o700 })
-  return directory
-})
-
-export const sweepScratch = Effect.fnUntraced(function* (): Steps<void> {
-  const root = yield* scratchRoot
-  for (const name of yield* Effect.orElseSucceed((yield* FileSystem.FileSystem).readDirectory(root), () => [])) {
-    if (yield* Effect.isSuccess(Effect.try(() => process.kill(Number.parseInt(name, 10), 0)))) continue
-    yield* killTagged(join(root, name))
-    yield* removeTree(join(root, name))
-  }
-})
-
-/** A workspace for the length of the scope, whose base is the user's working tree as it is now. */
-export const scratchWorkspace = Effect.fnUntraced(function* (plan: Plan): Steps<Workspace["Service"], Scope.Scope> {
+/** A workspace for the length of the scope, on the plan's base. */
+export const scratchWorkspace = Effect.fnUntraced(function* (plan: Plan): TaskGen<Scratch, Scope.Scope> {
   const directory = yield* scratchFolder()
-  const base = yield* takeBase(plan.root, vaultPath(directory))
-  return yield* openWorkspace(directory, { ...plan, ...base, workspace: null, kind: "repository" })
+  const spec = yield* takeStart(plan, vaultIn(directory))
+  return { spec, workspace: yield* workspaceOf(directory, spec) }
 })
 
-/** The same, with a mission's base and commit in its vault, from whichever repository still has them. */
+/** The same, with a mission's base and work in its vault, from whichever repository still has them. Also gives the work's tree. */
 export const reviewWorkspace = Effect.fnUntraced(function* (
   mission: StoredMission,
-): Steps<Workspace["Service"], Scope.Scope> {
-  const workspace = yield* scratchWorkspace(mission.spec)
-  const { git } = workspace.vault
-  const commit = mission.closed?.delivery?.commit ?? mission.spec.base
-  if (yield* Effect.isSuccess(git(["rev-list", "--objects", "--quiet", "--max-count=2", commit]))) return workspace
-  const kept = vaultPath(yield* missionFolder(mission.id))
-  yield* Effect.mapError(git(["fetch", "--quiet", "--", kept, commit]), () => workGone(mission))
-  return workspace
+): TaskGen<Scratch & { readonly tree: Tree }, Scope.Scope> {
+  const fs = yield* FileSystem.FileSystem
+  const { installed: _, start: __, missionFile: ___, given, ...spec } = mission.spec
+  // What the user has removed since, setup may install.
+  const present = (paths: ReadonlyArray<string>) => Effect.filter(paths, (path) => fs.exists(join(spec.root, path)))
+  const scratch = yield* scratchWorkspace({
+    ...spec,
+    carried: yield* present(spec.carried),
+    copied: yield* present(spec.copied),
+  })
+
+  const { git, treeOf } = scratch.workspace.vault
+  const commit = workOf(mission) ?? spec.base
+  // Given work goes by its tree, which the user may have committed since.
+  const work = given?.tree ?? commit
+  const isThere = git(["rev-list", "--objects", "--quiet", "--no-walk", spec.base, work])
+  const from = (source: string) =>
+    Effect.andThen(git(["fetch", "--quiet", "--update-shallow", "--", source, commit]), isThere)
+  const kept = vaultIn(yield* missionFolder(mission.id))
+  // A partial clone can have a commit and lack its files, which no fetch then brings.
+  const filesFrom = Effect.andThen(copyCommits(kept, [spec.base, commit], scratch.workspace.vault), isThere)
+  yield* Effect.mapError(Effect.firstSuccessOf([isThere, from(kept.path), filesFrom, from(spec.root)]), () =>
+    workGone(mission),
+  )
+  return { ...scratch, tree: yield* treeOf(work) }
 })
+
+/** Provides what the proof needs outside a mission, but for a Recorder. */
+export const provingIn =
+  (workspace: Workspace["Service"], spec: Spec) =>
+  <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, Exclude<R, Workspace | CurrentSpec | Trials>> =>
+    Effect.provide(
+      work,
+      Context.make(Workspace, workspace).pipe(Context.add(CurrentSpec, spec), Context.add(Trials, trialsOf(spec))),
+    )
 
 export const workGone = ({ id, spec }: StoredMission): MissionsError =>
   refuse("state", `The work of mission ${id} is gone: its folder was removed, and ${spec.root} does not hold it.`)

@@ -1,20 +1,13 @@
 import { createHash } from "node:crypto"
 import { join, posix } from "node:path"
 import { DateTime, Effect, FileSystem, Option, Schema } from "effect"
-import { Machine, refuse, type Steps, type Task } from "../machine.js"
-import { isWithin } from "../paths.js"
-import { listed } from "../text.js"
-import { userGit } from "../workspace/git.js"
-import type { Repository } from "../workspace/repository.js"
+import { Draft, RuleName } from "#schemas"
+import { isWithin } from "#toolchains"
+import { listed } from "#wording"
+import { Machine, type Repository, userGit } from "#workspace"
+import { refuse, type Task, type TaskGen } from "../errors.js"
+import { lineage } from "../text-files.js"
 import { formatRule, parseRule, rulesFolder } from "./rule.js"
-import { lineage } from "./tree.js"
-
-/** It becomes a file's name, so it has no dot and no slash. */
-const Name = Schema.String.check(
-  Schema.isPattern(/^(?!readme$)[a-z0-9][a-z0-9-]{0,59}$/, {
-    message: "Use up to 60 lower-case letters, digits and dashes, as in no-console",
-  }),
-)
 
 /** On one line, with nothing in it that a person cannot see. */
 const Line = Schema.String.check(
@@ -25,25 +18,11 @@ const Line = Schema.String.check(
 
 export class Proposal extends Schema.Opaque<Proposal>()(
   Schema.Struct({
-    name: Name,
+    name: RuleName,
     description: Line,
     body: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(10_000))),
     paths: Schema.optionalKey(Schema.Array(Line).check(Schema.isMaxLength(50))),
     check: Schema.optionalKey(Line.annotate({ description: "A command that fails when the rule is broken" })),
-  }),
-) {}
-
-/** A rule that an agent proposed, and that no person has yet decided on. */
-export class Draft extends Schema.Opaque<Draft>()(
-  Schema.Struct({
-    name: Name,
-    folder: Schema.String,
-    description: Schema.String,
-    paths: Schema.Array(Schema.String),
-    check: Schema.NullOr(Schema.String),
-    body: Schema.String,
-    mission: Schema.NullOr(Schema.String),
-    proposedAt: Schema.String,
   }),
 ) {}
 
@@ -53,7 +32,7 @@ const draftsFolder = (root: string): Task<string> =>
   Machine.useSync(({ home }) => join(home, "drafts", createHash("sha256").update(root).digest("hex").slice(0, 16)))
 
 /** Oldest first. A file that is not a draft is left out, with a warning. */
-export const listDrafts = Effect.fnUntraced(function* (root: string): Steps<ReadonlyArray<Draft>> {
+export const listDrafts = Effect.fnUntraced(function* (root: string): TaskGen<ReadonlyArray<Draft>> {
   const fs = yield* FileSystem.FileSystem
   const folder = yield* draftsFolder(root)
   const files = (yield* fs.exists(folder)) ? yield* fs.readDirectory(folder) : []
@@ -111,7 +90,7 @@ export const stageDraft: (repository: Repository, proposal: Proposal, mission: s
     }
   }, Effect.scoped)
 
-const draftNamed = Effect.fnUntraced(function* (root: string, name: string): Steps<Draft> {
+const draftNamed = Effect.fnUntraced(function* (root: string, name: string): TaskGen<Draft> {
   const drafts = yield* listDrafts(root)
   const known = drafts.length > 0 ? `The drafts are: ${listed(drafts.map((draft) => draft.name))}.` : "It has none."
   return (
@@ -120,7 +99,7 @@ const draftNamed = Effect.fnUntraced(function* (root: string, name: string): Ste
   )
 })
 
-const removeDraft = Effect.fnUntraced(function* (root: string, draft: Draft): Steps<Draft> {
+const removeDraft = Effect.fnUntraced(function* (root: string, draft: Draft): TaskGen<Draft> {
   yield* (yield* FileSystem.FileSystem).remove(join(yield* draftsFolder(root), `${draft.name}.json`))
   return draft
 })

@@ -1,7 +1,9 @@
 import { posix } from "node:path"
 import { Effect } from "effect"
-import type { Steps } from "../machine.js"
-import { lineage, type Tree } from "./tree.js"
+import { isWithin } from "#toolchains"
+import { wholeCharacters } from "#wording"
+import type { Task, TaskGen } from "../errors.js"
+import { lineage, type TextFiles } from "../text-files.js"
 
 export interface Instructions {
   readonly file: string
@@ -19,51 +21,62 @@ export const instructionsLimit = 32_768
 
 const fileNames = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"]
 
-/** One file for each folder from the root down to `folder`. Where they exceed `limit`, the nearest is served first. */
+/** Those of each of these folders, outermost first. Where they exceed `limit`, the nearest is served first. */
 export const readInstructions = Effect.fnUntraced(function* (
-  tree: Tree,
-  folder: string,
+  tree: TextFiles,
+  folders: ReadonlyArray<string>,
   limit: number,
-): Steps<Gathered<Instructions>> {
-  const found: Array<Instructions> = []
-  const notes: Array<string> = []
-  let room = limit
-  for (const owner of lineage(folder).toReversed()) {
-    for (const file of fileNames.map((name) => posix.join(owner, name))) {
-      const whole = yield* Effect.catchTag(withImports(tree, file), "MissionsError", ({ message }) =>
-        Effect.as(
-          Effect.sync(() => notes.push(`The agent was not given ${file}: ${message}`)),
-          "",
-        ),
+): TaskGen<Gathered<Instructions>> {
+  const [notes, seen] = [[] as Array<string>, new Set<string>()]
+  const tracked = (file: string) => lineage(file).some((step) => tree.paths.includes(step))
+
+  // One file often has several names, through a link, a copy or an import.
+  const withImports: (file: string, hops: number) => Task<Array<Instructions>> = Effect.fnUntraced(
+    function* (file, hops) {
+      const text = yield* Effect.catchTag(tree.read(file), "MissionsError", ({ message }) =>
+        Effect.sync(() => void notes.push(`The agent was not given ${file}: ${message}`)),
       )
-      if (whole === "") continue
-      const bytes = Buffer.from(whole)
-      const kept = bytes
-        .subarray(0, room)
-        .toString()
-        .replace(/\uFFFD$/, "")
-      if (bytes.length > room)
-        notes.push(
-          `The agent's prompt holds only ${room} of the ${bytes.length} bytes of ${file}. The limit for all instructions is ${limit}.`,
-        )
-      found.unshift({ file, text: bytes.length > room ? `${kept}\n[Cut here. Read the file for the rest.]` : whole })
+      if (!text?.trim() || seen.has(text)) return []
+      seen.add(text)
+      const named = hops < mostHops ? importsIn(text).map((path) => posix.join(posix.dirname(file), path)) : []
+      const imported = yield* Effect.forEach(named.filter(tracked), (path) => withImports(path, hops + 1))
+      const saysMore = text.replace(/^@\S+$/gm, "").trim() !== ""
+      return [...(saysMore ? [{ file, text: text.trim() }] : []), ...imported.flat()]
+    },
+  )
+
+  const found: Array<Instructions> = []
+  let room = limit
+  for (const owner of folders.toReversed()) {
+    const own = yield* Effect.forEach(fileNames, (name) => withImports(posix.join(owner, name), 0))
+    const fitted = own.flat().map(({ file, text }) => {
+      const [bytes, allowed] = [Buffer.from(text), room]
       room = Math.max(0, room - bytes.length)
-      break
-    }
+      if (bytes.length <= allowed) return { file, text }
+      notes.push(
+        `The agent's prompt holds only ${allowed} of the ${bytes.length} bytes of ${file}. The limit for all instructions is ${limit}.`,
+      )
+      return { file, text: `${wholeCharacters(bytes.subarray(0, allowed))}\n[Cut here. Read the file for the rest.]` }
+    })
+    found.unshift(...fitted)
   }
   return { found, notes }
 })
 
-/** A line that is only `@path` stands for that file, as in Claude Code. What that file imports is left as it is. */
-const withImports = Effect.fnUntraced(function* (tree: Tree, file: string): Steps<string> {
-  const imported = (line: string) => {
-    const path = /^@(\S+\.md)\s*$/.exec(line)?.[1]
-    if (path === undefined) return Effect.succeed(line)
-    return tree.read(posix.join(posix.dirname(file), path)).pipe(
-      Effect.orElseSucceed(() => undefined),
-      Effect.map((text) => text ?? line),
-    )
-  }
-  const lines = ((yield* tree.read(file)) ?? "").split("\n")
-  return (yield* Effect.forEach(lines, imported)).join("\n").trim()
-})
+const mostHops = 5
+
+/** As in Claude Code, `@path` imports a file wherever it stands, but for in code. */
+const importsIn = (markdown: string): ReadonlyArray<string> =>
+  [...markdown.replace(/^ *(```|~~~)[\s\S]*?^ *\1|`[^`\n]*`/gm, "").matchAll(/(?<![^\s(*])@([\w.][\w./@-]*\w)/g)].map(
+    ([, path = ""]) => path,
+  )
+
+/** The folders below `folder` that have instructions of their own, each with the file that shows it. */
+export const nestedInstructions = ({ paths }: TextFiles, folder: string): ReadonlyMap<string, string> =>
+  new Map(
+    paths.toReversed().flatMap((file) => {
+      const name = fileNames.findLast((name) => file.endsWith(`/${name}`))
+      const owner = name ? file.slice(0, -name.length - 1) : folder
+      return owner !== folder && owner !== ".claude" && isWithin(folder, owner) ? [[owner, file] as const] : []
+    }),
+  )

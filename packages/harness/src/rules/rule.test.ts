@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test"
 import { Effect } from "effect"
+import { covers } from "#proof"
 import { decodeText } from "../front-matter.js"
-import { covers, formatRule, parseRule } from "./rule.js"
+import { formatRule, parseRule } from "./rule.js"
 import { findRules } from "./search.js"
 
 const parse = (text, name = "r.md") =>

@@ -1,21 +1,10 @@
 import { posix } from "node:path"
 import { Effect, Schema } from "effect"
+import type { RuleCheck } from "#proof"
+import { type MissionsError, refuse } from "../errors.js"
 import { readFrontMatter } from "../front-matter.js"
-import { type MissionsError, refuse } from "../machine.js"
-import { isWithin, matcher, userGlobs } from "../paths.js"
 
-/** What it takes to enforce a rule. */
-export interface RuleTerms {
-  /** Its file's name without `.md`, after its folder if that is not the root. */
-  readonly name: string
-  /** The folder whose `.theseus` holds it. Its paths start there, and its check runs there. */
-  readonly folder: string
-  /** None stands for the whole folder. One that starts with `!` is an exception. */
-  readonly paths: ReadonlyArray<string>
-  readonly check: string | null
-}
-
-export interface Rule extends RuleTerms {
+export interface Rule extends RuleCheck {
   /** From the root. */
   readonly file: string
   readonly description: string
@@ -73,15 +62,3 @@ export const formatRule = ({ description, paths, check, body }: Omit<Rule, "name
     ...(body === "" ? [] : ["", body]),
     "",
   ].join("\n")
-
-/** Whether a rule is about a path, which is from the root. */
-export const covers = ({ folder, paths }: Pick<RuleTerms, "folder" | "paths">): ((path: string) => boolean) => {
-  const anyOf = (globs: ReadonlyArray<string>) => matcher(userGlobs(globs, ""))
-  const wanted = paths.filter((glob) => !glob.startsWith("!"))
-  const isWanted = anyOf(wanted.length > 0 ? wanted.map((glob) => (/^\.?\/?$/.test(glob) ? "**" : glob)) : ["**"])
-  const isExcepted = anyOf(paths.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)))
-  return (path) => {
-    const local = folder === "" ? path : path.slice(folder.length + 1)
-    return isWithin(folder, path) && isWanted(local) && !isExcepted(local)
-  }
-}

@@ -1,16 +1,16 @@
 import { join, posix } from "node:path"
 import { Effect, FileSystem } from "effect"
-import { refuse, type Steps } from "../machine.js"
-import type { Repository } from "../workspace/repository.js"
+import type { Repository } from "#workspace"
+import { refuse, type TaskGen } from "../errors.js"
+import { lineage, type TextFiles, workingFiles } from "../text-files.js"
 import { parseRule, type Rule, rulesFolder } from "./rule.js"
-import { lineage, type Tree, workingTree } from "./tree.js"
 
 /** Scripts and a README may lie beside the rules. Anything else that looks like Markdown was meant for one. */
 export const isMeantToBeRead = (file: string): boolean =>
   /\.(md|mdc|mdx|markdown|md\.txt)$/i.test(file) && !/(^|\/)(readme\.|\.)[^/]*$/i.test(file)
 
 /** The rules of the root, and of each folder down to `folder`. It fails on any that could not be enforced. */
-export const readRules = Effect.fnUntraced(function* (tree: Tree, folder: string): Steps<ReadonlyArray<Rule>> {
+export const readRules = Effect.fnUntraced(function* (tree: TextFiles, folder: string): TaskGen<ReadonlyArray<Rule>> {
   const rules: Array<Rule> = []
   for (const owner of lineage(folder)) {
     for (const fileName of (yield* tree.list(posix.join(owner, rulesFolder))).filter(isMeantToBeRead)) {
@@ -26,9 +26,9 @@ export const readRules = Effect.fnUntraced(function* (tree: Tree, folder: string
 })
 
 /** The rules that a mission would get if it opened now. */
-export const standingRules = Effect.fnUntraced(function* ({ root, folder }: Repository): Steps<ReadonlyArray<Rule>> {
+export const standingRules = Effect.fnUntraced(function* ({ root, folder }: Repository): TaskGen<ReadonlyArray<Rule>> {
   const fs = yield* FileSystem.FileSystem
-  const rules = yield* readRules(yield* workingTree(root), folder)
+  const rules = yield* readRules(yield* workingFiles(root), folder)
   for (const directory of lineage(folder).map((owner) => posix.join(owner, rulesFolder))) {
     const onDisk = yield* Effect.orElseSucceed(fs.readDirectory(join(root, directory)), () => [])
     const files = onDisk.filter(isMeantToBeRead).map((fileName) => posix.join(directory, fileName))

@@ -1,7 +1,8 @@
 import { Effect } from "effect"
-import { type MissionsError, refuse } from "../machine.js"
-import { listed } from "../text.js"
-import { covers, type Rule } from "./rule.js"
+import { covers } from "#proof"
+import { listed } from "#wording"
+import { type MissionsError, refuse } from "../errors.js"
+import type { Rule } from "./rule.js"
 
 export interface RuleQuery {
   readonly name?: string | undefined

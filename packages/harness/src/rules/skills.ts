@@ -1,9 +1,9 @@
 import { posix } from "node:path"
 import { Effect, Result, Schema } from "effect"
+import type { TaskGen } from "../errors.js"
 import { readFrontMatter } from "../front-matter.js"
-import type { Steps } from "../machine.js"
+import { lineage, type TextFiles } from "../text-files.js"
 import type { Gathered } from "./instructions.js"
-import { lineage, type Tree } from "./tree.js"
 
 export interface Skill {
   /** Its folder's. */
@@ -14,7 +14,7 @@ export interface Skill {
   readonly body: string
 }
 
-const shelves = [".theseus/skills", ".agents/skills", ".claude/skills"]
+const places = [".theseus/skills", ".agents/skills", ".claude/skills"]
 
 /** Looser than the standard, which `effect/ai/Skill` holds to, since the hosts themselves take more than it allows. */
 const keys = {
@@ -23,16 +23,16 @@ const keys = {
 }
 
 /** Of two skills with one name, the nearer to `folder` is kept. They are written for other programs, so a bad one is only noted. */
-export const readSkills = Effect.fnUntraced(function* (tree: Tree, folder: string): Steps<Gathered<Skill>> {
+export const readSkills = Effect.fnUntraced(function* (tree: TextFiles, folder: string): TaskGen<Gathered<Skill>> {
   const found = new Map<string, Skill | undefined>()
   const notes: Array<string> = []
-  for (const shelf of lineage(folder)
+  for (const place of lineage(folder)
     .toReversed()
-    .flatMap((owner) => shelves.map((shelf) => posix.join(owner, shelf)))) {
-    const files = yield* Effect.orElseSucceed(tree.list(shelf), () => [])
+    .flatMap((owner) => places.map((place) => posix.join(owner, place)))) {
+    const files = yield* Effect.orElseSucceed(tree.list(place), () => [])
     for (const name of new Set(files.map((file) => file.replace(/\/.*/s, "")))) {
       if (found.has(name)) continue
-      const skill = yield* Effect.result(readSkill(tree, name, posix.join(shelf, name)))
+      const skill = yield* Effect.result(readSkill(tree, name, posix.join(place, name)))
       if (Result.isFailure(skill)) notes.push(`The agent was not offered the skill "${name}". ${skill.failure.message}`)
       found.set(name, Result.getOrUndefined(skill))
     }
@@ -40,11 +40,27 @@ export const readSkills = Effect.fnUntraced(function* (tree: Tree, folder: strin
   return { found: [...found.values()].filter((skill) => skill !== undefined), notes }
 })
 
-const readSkill = Effect.fnUntraced(function* (tree: Tree, name: string, folder: string): Steps<Skill | undefined> {
+const readSkill = Effect.fnUntraced(function* (
+  tree: TextFiles,
+  name: string,
+  folder: string,
+): TaskGen<Skill | undefined> {
   const file = `${folder}/SKILL.md`
   const markdown = yield* tree.read(file)
   if (markdown === undefined) return undefined
-  const { fields, body } = yield* readFrontMatter(file, markdown, keys, { otherKeys: "ignore" })
+  const read = (text: string) => readFrontMatter(file, text, keys, { otherKeys: "ignore" })
+  const { fields, body } = yield* Effect.catch(read(markdown), (strictly) =>
+    Effect.mapError(read(withValuesQuoted(markdown)), () => strictly),
+  )
   if (fields["disable-model-invocation"]) return undefined
   return { name, folder, description: fields.description.replace(/\s+/g, " ").slice(0, 1024).toWellFormed(), body }
 })
+
+/** Hosts take what follows a key for text, whatever YAML would make of the colons and brackets in it. */
+const withValuesQuoted = (markdown: string): string =>
+  markdown.replace(/^\s*---[\s\S]*?\n---/, (frontMatter) =>
+    frontMatter.replace(
+      /^([\w-]+):[ \t]+(?![|>][+-]?\s*$|(?:true|false)\s*$)(\S.*(?:\n[ \t]+\S.*)*)/gm,
+      (_, key: string, value: string) => `${key}: ${JSON.stringify(value.replace(/^(["'])(.*)\1\s*$/s, "$2"))}`,
+    ),
+  )

@@ -1,33 +1,33 @@
 import { Effect, Schema } from "effect"
-import { defineTool, Journal, type Tool } from "theseus-missions"
-import type { System } from "../machine.js"
-import { listed } from "../text.js"
+import { defineTool, Journal, type Tool } from "#core"
+import { listed } from "#wording"
+import type { System } from "#workspace"
+import { CurrentSpec } from "../spec.js"
 import { explained, failure, ToolFailure } from "../tools/tool-failure.js"
-import { Workspace } from "../workspace/workspace.js"
-import { Citation, cite, type Desk, Lookup, lookUp, propose } from "./desk.js"
+import { Citation, cite, Lookup, lookUp, propose, type RuleContext } from "./consulting.js"
 import { Proposal } from "./drafts.js"
 import type { Rule } from "./rule.js"
 import type { Skill } from "./skills.js"
 import { fromFolder, showRules } from "./wording.js"
 
-export type HouseTool = Tool<unknown, unknown, unknown, System | Workspace | Journal>
+export type RuleTool = Tool<unknown, unknown, unknown, System | CurrentSpec | Journal>
 
 const readonly = { mutation: "readonly" } as const
 
-const missionDesk = Effect.fnUntraced(function* (rules: ReadonlyArray<Rule>) {
-  const { root, folder } = (yield* Workspace).spec
+const inMission = Effect.fnUntraced(function* (rules: ReadonlyArray<Rule>) {
+  const { root, folder } = yield* CurrentSpec
   const journal = yield* Journal
-  const desk: Desk<never, never> = {
+  const context: RuleContext = {
     root,
     folder,
     rules,
     mission: journal.missionId,
     record: (type, data) => Effect.as(journal.record<`${string}.${string}`>(type, data), true),
   }
-  return desk
+  return context
 })
 
-export const findRule = (rules: ReadonlyArray<Rule>): HouseTool =>
+export const findRule = (rules: ReadonlyArray<Rule>): RuleTool =>
   defineTool({
     name: "rules",
     description: "Find and read the repository's rules, by words, by path or by name. With no input, list them all.",
@@ -35,11 +35,11 @@ export const findRule = (rules: ReadonlyArray<Rule>): HouseTool =>
     failure: ToolFailure,
     meta: readonly,
     execute: Effect.fnUntraced(function* (lookup) {
-      return showRules(yield* explained(lookUp(yield* missionDesk(rules), lookup), {}))
+      return showRules(yield* explained(lookUp(yield* inMission(rules), lookup), {}))
     }),
   })
 
-export const citeRule = (rules: ReadonlyArray<Rule>): HouseTool =>
+export const citeRule = (rules: ReadonlyArray<Rule>): RuleTool =>
   defineTool({
     name: "cite_rule",
     description: "Say that you applied one of the repository's rules, and how. The user sees it in the report.",
@@ -47,23 +47,23 @@ export const citeRule = (rules: ReadonlyArray<Rule>): HouseTool =>
     failure: ToolFailure,
     meta: readonly,
     execute: Effect.fnUntraced(function* (citation) {
-      const { name } = yield* explained(cite(yield* missionDesk(rules), citation), {})
+      const { name } = yield* explained(cite(yield* inMission(rules), citation), {})
       return `Your citation of ${name} is recorded.`
     }),
   })
 
-export const proposeRule: HouseTool = defineTool({
+export const proposeRule: RuleTool = defineTool({
   name: "propose_rule",
   description: "Rarely needed: suggest a lasting rule for this repository, for the user to review. It changes no file.",
   input: Schema.Struct(Proposal.fields),
   failure: ToolFailure,
   execute: Effect.fnUntraced(function* (proposal) {
-    const { name } = yield* explained(propose(yield* missionDesk([]), proposal), {})
+    const { name } = yield* explained(propose(yield* inMission([]), proposal), {})
     return `The draft ${name} waits for the user. It is not in force. Go on with the goal.`
   }),
 })
 
-export const loadSkill = (skills: ReadonlyArray<Skill>): HouseTool =>
+export const loadSkill = (skills: ReadonlyArray<Skill>): RuleTool =>
   defineTool({
     name: "skill",
     description: "Read one of the repository's skills.",
@@ -79,6 +79,6 @@ export const loadSkill = (skills: ReadonlyArray<Skill>): HouseTool =>
             100,
           )}.`,
         )
-      return `This skill's files are in ${fromFolder((yield* Workspace).spec.folder, skill.folder)}.\n\n${skill.body}`
+      return `This skill's files are in ${fromFolder((yield* CurrentSpec).folder, skill.folder)}.\n\n${skill.body}`
     }),
   })

@@ -1,6 +1,6 @@
-import { type CapsuleEvent, known } from "theseus-missions"
-import type { RuleEvents } from "./desk.js"
-import type { RuleTerms } from "./rule.js"
+import { type CapsuleEvent, dataIn, known } from "#core"
+import type { RuleCheck } from "#proof"
+import { ruleEvents } from "#schemas"
 
 /** What became of one rule in one mission. */
 export interface RuleUse {
@@ -12,17 +12,12 @@ export interface RuleUse {
   readonly outcomes: ReadonlyArray<"pass" | "fail">
 }
 
-export const dataOf = <T extends keyof RuleEvents>(
-  events: ReadonlyArray<CapsuleEvent>,
-  type: T,
-): ReadonlyArray<RuleEvents[T]> => events.flatMap((event) => (event.type === type ? [event.data as RuleEvents[T]] : []))
-
 export const ruleUses = (
-  rules: ReadonlyArray<RuleTerms>,
+  rules: ReadonlyArray<RuleCheck>,
   events: ReadonlyArray<CapsuleEvent>,
 ): ReadonlyArray<RuleUse> => {
-  const loaded = new Set(dataOf(events, "rule.load").flatMap(({ names }) => names))
-  const citations = dataOf(events, "rule.cite")
+  const loaded = new Set(dataIn(events, "rule.load", ruleEvents["rule.load"]).flatMap(({ names }) => names))
+  const citations = dataIn(events, "rule.cite", ruleEvents["rule.cite"])
   const results = events
     .map(known)
     .flatMap(({ type, data }) =>

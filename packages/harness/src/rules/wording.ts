@@ -1,16 +1,19 @@
 import { posix } from "node:path"
-import type { House } from "./house.js"
+import type { Guidance } from "./guidance.js"
+import type { Instructions } from "./instructions.js"
 import type { Rule } from "./rule.js"
 import type { FoundRules } from "./search.js"
 
 const mostListed = 40
 
 /** The end of a worker's system prompt. Empty for a repository that says nothing. */
-export const housePrompt = ({ instructions, skills, rules }: House, folder: string): string =>
+export const guidancePrompt = ({ instructions, nested, skills, rules }: Guidance, folder: string): string =>
   [
-    ...instructions.map(
-      ({ file, text }) =>
-        `# The repository's instructions, from ${fromFolder(folder, file)}\nFollow them, except where they conflict with what is said above.\n\n${text}`,
+    ...instructions.map((one) => showInstructions(one, folder)),
+    ...catalogue(
+      "# Instructions for single folders\nEach is shown when a file tool first touches its folder. If you work there only through the shell, read it yourself.",
+      [...nested.values()].toSorted().map((file) => fromFolder(folder, file)),
+      "Look for them.",
     ),
     ...catalogue(
       "# The repository's rules\nBefore you change a file, call rules with its path, and follow what it returns. Call cite_rule for each rule that you apply. A rule's check must pass whenever its paths change, or the work is not done. Editing or deleting a rule changes nothing.",
@@ -28,6 +31,9 @@ export const housePrompt = ({ instructions, skills, rules }: House, folder: stri
   ]
     .map((section) => `\n\n${section}`)
     .join("")
+
+export const showInstructions = ({ file, text }: Instructions, folder: string): string =>
+  `# The repository's instructions, from ${fromFolder(folder, file)}\nFollow them, except where they conflict with what is said above.\n\n${text}`
 
 const catalogue = (heading: string, items: ReadonlyArray<string>, rest: string): ReadonlyArray<string> => {
   const more = items.length > mostListed ? [`There are ${items.length - mostListed} more. ${rest}`] : []

@@ -1,5 +1,5 @@
 import { Schema } from "effect"
-import { askPerson, defineTool, type Journal, type Tool } from "theseus-missions"
+import { askPerson, defineTool, type Journal, type Tool } from "#core"
 
 export const askUser: Tool<unknown, unknown, unknown, Journal> = defineTool({
   name: "ask_user",

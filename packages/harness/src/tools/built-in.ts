@@ -1,9 +1,10 @@
 import { Schema } from "effect"
-import type { Tool } from "theseus-missions"
-import type { System } from "../machine.js"
-import type { Workspace } from "../workspace/workspace.js"
+import type { Tool } from "#core"
+import type { System, WorkingCopy, Workspace } from "#workspace"
 
-export type BuiltIn = Tool<unknown, unknown, unknown, System | Workspace>
+export type ToolServices = System | Workspace | WorkingCopy
+
+export type BuiltIn = Tool<unknown, unknown, unknown, ToolServices>
 
 /** In bytes, for what any one call shows the model. */
 export const outputLimit = 30_000

@@ -60,3 +60,8 @@ test("an edit that cannot be placed changes nothing, and says what to do", async
   )
   expect(mission.files).toEqual([])
 })
+
+test("no edit gives a file a second encoding", async () => {
+  const { told, bytes } = await play({ repo: makeRepo({ a: raw("caf\xe9\nold\n") }) }, [edit("a", "old", "thé")])
+  expect([told, bytes("a")]).toEqual([[expect.stringContaining("ERROR a is not UTF-8")], raw("caf\xe9\nold\n")])
+})

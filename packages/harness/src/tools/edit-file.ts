@@ -1,6 +1,6 @@
+import { isAscii, isUtf8 } from "node:buffer"
 import { Effect, Schema } from "effect"
-import { defineTool } from "theseus-missions"
-import type { Checkout } from "../workspace/checkout.js"
+import { defineTool } from "#core"
 import { type BuiltIn, PathInput } from "./built-in.js"
 import { locateWritable, readBytes } from "./locate.js"
 import { replaceFile } from "./replace-file.js"
@@ -13,29 +13,33 @@ const Input = Schema.Struct({
   replace_all: Schema.optionalKey(Schema.Boolean),
 })
 
-export const editFile = (checkout: Checkout): BuiltIn =>
-  defineTool({
-    name: "edit_file",
-    description:
-      "Replace old_text with new_text in a file. Read the file first. old_text must occur exactly once, unless replace_all is true.",
-    input: Input,
-    failure: ToolFailure,
-    meta: { capabilities: ["fs.write"] },
-    execute: (input) => explained(edit(checkout, input), input),
-  })
+export const editFile: BuiltIn = defineTool({
+  name: "edit_file",
+  description:
+    "Replace old_text with new_text in a file. old_text must occur exactly once, unless replace_all is true.",
+  input: Input,
+  failure: ToolFailure,
+  meta: { capabilities: ["fs.write"] },
+  execute: (input) => explained(edit(input), input),
+})
 
 // Everything here is a string of one character a byte, so that no byte outside the edit is ever decoded.
 const asBytes = (text: string) => Buffer.from(text.replaceAll("\r\n", "\n")).toString("latin1")
 
-const edit = Effect.fnUntraced(function* (checkout: Checkout, input: typeof Input.Type) {
+const edit = Effect.fnUntraced(function* (input: typeof Input.Type) {
   const { path } = input
   const [from, to] = [asBytes(input.old_text), asBytes(input.new_text)]
   if (from === "")
     return yield* failure("old_text is empty. Give the text to replace, or use write_file for a whole file.")
   if (from === to) return yield* failure("old_text and new_text are the same, so nothing would change.")
 
-  const located = yield* locateWritable(checkout, path)
-  const file = (yield* readBytes(located, path)).toString("latin1")
+  const located = yield* locateWritable(path)
+  const bytes = yield* readBytes(located, path)
+  if (!isUtf8(bytes) && !isAscii(Buffer.from(input.new_text)))
+    return yield* failure(
+      `${path} is not UTF-8, so text outside ASCII would give it two encodings. Write that as an escape, or convert the text with iconv in the shell.`,
+    )
+  const file = bytes.toString("latin1")
   const plain = file.replaceAll("\r\n", "\n")
   const places: Array<number> = []
   for (let at = plain.indexOf(from); at >= 0; at = plain.indexOf(from, at + from.length)) places.push(at)
@@ -46,7 +50,7 @@ const edit = Effect.fnUntraced(function* (checkout: Checkout, input: typeof Inpu
       `old_text is in ${path} ${places.length} times. Include more of the lines around it, or set replace_all.`,
     )
   }
-  yield* replaceFile(checkout, located, Buffer.from(splice(file, places, from, to), "latin1"))
+  yield* replaceFile(located, Buffer.from(splice(file, places, from, to), "latin1"))
   return places.length === 1 ? `Edited ${path}.` : `Edited ${path} in ${places.length} places.`
 })
 

@@ -1,5 +1,5 @@
 import { Effect, Schema } from "effect"
-import { DispatchStopped, defineTool } from "theseus-missions"
+import { DispatchStopped, defineTool } from "#core"
 import type { BuiltIn } from "./built-in.js"
 
 /** An honest way out makes cheating rarer. */

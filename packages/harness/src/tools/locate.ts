@@ -1,10 +1,8 @@
 import { isAbsolute, join, relative } from "node:path"
 import { Effect, FileSystem, Option } from "effect"
-import type { System, SystemError } from "../machine.js"
-import { isWithin } from "../paths.js"
-import { layerOf } from "../sandbox/sandbox.js"
-import type { Checkout } from "../workspace/checkout.js"
-import { Workspace } from "../workspace/workspace.js"
+import { isWithin } from "#toolchains"
+import { layerOf, type System, type SystemError, WorkingCopy, Workspace } from "#workspace"
+import type { ToolServices } from "./built-in.js"
 import { failure, type ToolFailure } from "./tool-failure.js"
 
 export interface Located {
@@ -14,19 +12,19 @@ export interface Located {
   readonly real: string
 }
 
-type Locating = Effect.fn.Return<Located, ToolFailure | SystemError, System | Workspace>
+type Locating = Effect.fn.Return<Located, ToolFailure | SystemError, ToolServices>
 
 /** Finds a path as the agent's shell would see it, and refuses one that leads out of the checkout. */
-export const locate = Effect.fnUntraced(function* (checkout: Checkout, given: string): Locating {
+export const locate = Effect.fnUntraced(function* (given: string): Locating {
   const fs = yield* FileSystem.FileSystem
-  const { spec, sandbox } = yield* Workspace
+  const [{ origin, sandbox }, checkout] = [yield* Workspace, yield* WorkingCopy]
   const outside = failure(`${given} is outside the repository. Use a path relative to the working folder.`)
 
   // An overlay exists only inside the sandbox. Out here, a file that was written there covers the user's.
   const onDisk = Effect.fnUntraced(function* (path: string) {
-    const carried = sandbox.overlays ? spec.carried.find((folder) => isWithin(folder, path)) : undefined
+    const carried = sandbox.overlays ? origin.carried.find((folder) => isWithin(folder, path)) : undefined
     if (carried === undefined) return join(checkout.path, path)
-    const [source, rest] = [join(spec.root, carried), relative(carried, path)]
+    const [source, rest] = [join(origin.root, carried), relative(carried, path)]
     const [upper, lower] = [join(layerOf(checkout.state, source), rest), join(yield* fs.realPath(source), rest)]
     const written = yield* Effect.option(fs.lstat(upper))
     if (Option.isNone(written)) return lower
@@ -37,7 +35,7 @@ export const locate = Effect.fnUntraced(function* (checkout: Checkout, given: st
   const done: Array<string> = []
   const todo: Array<string> = []
   const follow = (path: string): boolean => {
-    const root = isAbsolute(path) ? [checkout.path, spec.root].find((root) => isWithin(root, path)) : ""
+    const root = isAbsolute(path) ? [checkout.path, origin.root].find((root) => isWithin(root, path)) : ""
     if (root === undefined) return false
     if (root !== "") done.length = 0
     todo.unshift(
@@ -49,7 +47,7 @@ export const locate = Effect.fnUntraced(function* (checkout: Checkout, given: st
     return true
   }
 
-  if (!follow(isAbsolute(given) ? given : `./${spec.folder}/${given}`)) return yield* outside
+  if (!follow(isAbsolute(given) ? given : `./${origin.folder}/${given}`)) return yield* outside
   for (let links = 0, name = todo.shift(); name !== undefined; name = todo.shift()) {
     if (name === "..") {
       if (done.pop() === undefined) return yield* outside
@@ -64,11 +62,13 @@ export const locate = Effect.fnUntraced(function* (checkout: Checkout, given: st
 })
 
 /** A regular file, or the place for a new one, that the commit can hold. */
-export const locateWritable = Effect.fnUntraced(function* (checkout: Checkout, given: string): Locating {
-  const { spec } = yield* Workspace
-  const located = yield* locate(checkout, given)
+export const locateWritable = Effect.fnUntraced(function* (given: string): Locating {
+  const { origin } = yield* Workspace
+  const located = yield* locate(given)
   if (given.endsWith("/")) return yield* failure(`${given} ends in a slash. Name a file: its folders are made for you.`)
-  const foreign = [...spec.carried, ...spec.submodules].find((folder) => isWithin(folder, located.path))
+  if ((yield* WorkingCopy).inPlace && /(^|\/)\.git(\/|$)/i.test(located.path))
+    return yield* failure(`${given} is git's own, and may not be written.`)
+  const foreign = [...origin.carried, ...origin.submodules].find((folder) => isWithin(folder, located.path))
   if (foreign)
     return yield* failure(
       `${foreign} is not part of the commit, so a change there would be lost. Change the project's own files.`,

@@ -1,7 +1,6 @@
 import { Effect, FileSystem, Schema } from "effect"
-import { defineTool } from "theseus-missions"
-import { clip } from "../text.js"
-import type { Checkout } from "../workspace/checkout.js"
+import { defineTool } from "#core"
+import { clip } from "#wording"
 import { type BuiltIn, outputLimit, PathInput } from "./built-in.js"
 import { locate, readBytes } from "./locate.js"
 import { explained, failure, ToolFailure } from "./tool-failure.js"
@@ -15,19 +14,18 @@ const Input = Schema.Struct({
 /** Leaves room for the notes. */
 const pageLimit = outputLimit - 300
 
-export const readFile = (checkout: Checkout): BuiltIn =>
-  defineTool({
-    name: "read_file",
-    description: "Read a text file, or list a folder. A long file comes a page at a time.",
-    input: Input,
-    failure: ToolFailure,
-    meta: { mutation: "readonly", capabilities: ["fs.read"] },
-    execute: (input) => explained(read(checkout, input), input),
-  })
+export const readFile: BuiltIn = defineTool({
+  name: "read_file",
+  description: "Read a text file, or list a folder. A long file comes a page at a time.",
+  input: Input,
+  failure: ToolFailure,
+  meta: { mutation: "readonly", capabilities: ["fs.read"] },
+  execute: (input) => explained(read(input), input),
+})
 
-const read = Effect.fnUntraced(function* (checkout: Checkout, { path, offset, limit }: typeof Input.Type) {
+const read = Effect.fnUntraced(function* ({ path, offset, limit }: typeof Input.Type) {
   const fs = yield* FileSystem.FileSystem
-  const located = yield* locate(checkout, path)
+  const located = yield* locate(path)
   if ((yield* fs.stat(located.real)).type === "Directory") {
     const entries = yield* fs.readDirectoryEntries(located.real)
     const names = entries.map(({ name, type }) => (type === "Directory" ? `${name}/` : name))

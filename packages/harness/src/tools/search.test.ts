@@ -107,3 +107,10 @@ test("a folder named in brackets is found, and so is a tracked file that an igno
   ])
   expect(told.slice(1)).toEqual(["app/[id]/page.ts", "app/a.gen", "app/a.gen:1:needle", "app/a.gen:1:needle"])
 })
+
+test("grep shows the lines around a match when asked", async () => {
+  const { told } = await play({ repo: makeRepo({ a: "1\n2\n3\n4\n5\n" }) }, [
+    call("grep", { pattern: "3", context: 1 }),
+  ])
+  expect(told).toEqual(["a:2:2\na:3:3\na:4:4"])
+})

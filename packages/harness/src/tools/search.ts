@@ -1,10 +1,9 @@
 import { basename, dirname, isAbsolute, join, normalize, relative } from "node:path"
 import { Array as Arrays, Effect, Fiber, FileSystem, Schema, Stream } from "effect"
 import { ChildProcess } from "effect/process"
-import { defineTool } from "theseus-missions"
-import { bracketReadings, isWithin, matcher } from "../paths.js"
-import type { Checkout } from "../workspace/checkout.js"
-import { Workspace } from "../workspace/workspace.js"
+import { defineTool } from "#core"
+import { bracketReadings, isWithin, matcher } from "#toolchains"
+import { Workspace } from "#workspace"
 import { argument, type BuiltIn } from "./built-in.js"
 import { locate } from "./locate.js"
 import { explained, failure, ToolFailure } from "./tool-failure.js"
@@ -16,54 +15,62 @@ const Input = Schema.Struct({
 const meta = { mutation: "readonly", capabilities: ["fs.read"] } as const
 const mostLines = 500
 
-export const glob = (checkout: Checkout): BuiltIn =>
-  defineTool({
-    name: "glob",
-    description: "List the files whose paths match a glob, such as *.py or src/**/*.ts. Ignored files are left out.",
-    input: Input,
-    failure: ToolFailure,
-    meta,
-    execute: (input) => explained(listFiles(checkout, input), input),
-  })
-
-const listFiles = Effect.fnUntraced(function* (checkout: Checkout, { pattern, path }: typeof Input.Type) {
-  const { spec } = yield* Workspace
-  const local = isAbsolute(pattern)
-    ? relative(`/${spec.folder}`, `/${(yield* locate(checkout, pattern)).path}`)
-    : pattern
-  const matches = matcher(bracketReadings(pattern.includes("/") ? normalize(local) : `**/${local}`))
-  return yield* ripgrep(checkout, path, ["--files"], matches)
+export const glob: BuiltIn = defineTool({
+  name: "glob",
+  description: "List the files whose paths match a glob, such as *.py or src/**/*.ts. Ignored files are left out.",
+  input: Input,
+  failure: ToolFailure,
+  meta,
+  execute: (input) => explained(listFiles(input), input),
 })
 
-export const grep = (checkout: Checkout): BuiltIn =>
-  defineTool({
-    name: "grep",
-    description: "Find the lines that match a regular expression, as path:line:text. Ignored files are left out.",
-    input: Input,
-    failure: ToolFailure,
-    meta,
-    execute: (input) => {
-      const format = ["--with-filename", "--line-number", "--max-columns=400", "--max-columns-preview", "--crlf"]
-      return explained(
-        ripgrep(checkout, input.path, [...format, `--regexp=${input.pattern}`], () => true),
-        input,
-      )
-    },
-  })
+const listFiles = Effect.fnUntraced(function* ({ pattern, path }: typeof Input.Type) {
+  const { origin } = yield* Workspace
+  const local = isAbsolute(pattern) ? relative(`/${origin.folder}`, `/${(yield* locate(pattern)).path}`) : pattern
+  const matches = matcher(bracketReadings(pattern.includes("/") ? normalize(local) : `**/${local}`))
+  return yield* ripgrep(path, ["--files"], matches)
+})
+
+export const grep: BuiltIn = defineTool({
+  name: "grep",
+  description: "Find the lines that match a regular expression, as path:line:text. Ignored files are left out.",
+  input: Schema.Struct({
+    ...Input.fields,
+    context: Schema.optionalKey(Schema.Natural.annotate({ description: "How many lines to show around each" })),
+  }),
+  failure: ToolFailure,
+  meta,
+  execute: (input) => {
+    const format = ["--with-filename", "--line-number", "--max-columns=400", "--max-columns-preview", "--crlf"]
+    return explained(
+      ripgrep(
+        input.path,
+        [
+          ...format,
+          `--context=${input.context ?? 0}`,
+          "--no-context-separator",
+          "--field-context-separator=:",
+          `--regexp=${input.pattern}`,
+        ],
+        () => true,
+      ),
+      input,
+    )
+  },
+})
 
 /** Each line of the result starts with a path that the other tools accept. */
 const ripgrep = Effect.fnUntraced(function* (
-  checkout: Checkout,
   where: string | undefined,
   args: ReadonlyArray<string>,
   keep: (line: string) => boolean,
 ) {
-  const { spec } = yield* Workspace
-  const { path, real } = yield* locate(checkout, where ?? ".")
+  const { origin } = yield* Workspace
+  const { path, real } = yield* locate(where ?? ".")
   const { type } = yield* (yield* FileSystem.FileSystem).stat(real)
   if (type !== "File" && type !== "Directory") return yield* failure(`${where} is neither a file nor a folder.`)
   const [cwd, folder, target] = type === "File" ? [dirname(real), dirname(path), basename(real)] : [real, path, "."]
-  const prefix = relative(`/${spec.folder}`, `/${folder}`)
+  const prefix = relative(`/${origin.folder}`, `/${folder}`)
 
   const skipped = type === "File" ? [] : yield* trackedButIgnored(real, path)
   const shown = (line: string) => (prefix === "" ? line : `${prefix}/${line}`)
@@ -84,9 +91,9 @@ const ripgrep = Effect.fnUntraced(function* (
 /** Git keeps a file that it tracks whatever the ignore rules say, but ripgrep knows only the rules. Paths are from `real`. */
 const trackedButIgnored = Effect.fnUntraced(function* (real: string, folder: string) {
   const fs = yield* FileSystem.FileSystem
-  const { spec, vault } = yield* Workspace
+  const { origin, vault } = yield* Workspace
   const seen = new Set(yield* Stream.runCollect((yield* startRipgrep(real, ["--files"], ["."])).output))
-  const unseen = [...(yield* vault.files(spec.base)).paths]
+  const unseen = [...(yield* vault.files(origin.base)).paths]
     .flatMap((path) => (isWithin(folder, path) ? [folder === "" ? path : path.slice(folder.length + 1)] : []))
     .filter((path) => !seen.has(path))
   // Ripgrep follows a link that it is given by name, and the agent may have put one there.

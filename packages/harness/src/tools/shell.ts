@@ -1,7 +1,6 @@
 import { Duration, Effect, Schema } from "effect"
-import { defineTool } from "theseus-missions"
-import { type Checkout, runIn } from "../workspace/checkout.js"
-import { Workspace } from "../workspace/workspace.js"
+import { defineTool } from "#core"
+import { runIn, takeTurnOutside, WorkingCopy, Workspace } from "#workspace"
 import { argument, type BuiltIn, outputLimit } from "./built-in.js"
 import { explained, failure, ToolFailure } from "./tool-failure.js"
 
@@ -10,24 +9,25 @@ const Input = Schema.Struct({
   timeout_seconds: Schema.optionalKey(Schema.Finite.check(Schema.isGreaterThan(0))),
 })
 
-export const shell = (checkout: Checkout): BuiltIn =>
-  defineTool({
-    name: "shell",
-    description:
-      "Run a bash command in the working folder, and get its output and exit code. Each call is a fresh shell with no input. Whatever it starts is stopped when it ends, so start a server and use it in one command.",
-    input: Input,
-    failure: ToolFailure,
-    meta: { capabilities: ["shell.exec"] },
-    execute: (input) => explained(run(checkout, input), {}),
-  })
+export const shell: BuiltIn = defineTool({
+  name: "shell",
+  description:
+    "Run a bash command in the working folder, and get its output and exit code. Each call is a fresh shell with no input. Whatever it starts is stopped when it ends, so start a server and use it in one command.",
+  input: Input,
+  failure: ToolFailure,
+  meta: { capabilities: ["shell.exec"] },
+  execute: (input) => explained(run(input), {}),
+})
 
-const run = Effect.fnUntraced(function* (checkout: Checkout, { command, timeout_seconds }: typeof Input.Type) {
-  const { spec } = yield* Workspace
+const run = Effect.fnUntraced(function* ({ command, timeout_seconds }: typeof Input.Type) {
+  const { origin } = yield* Workspace
   if (Buffer.byteLength(command) > 100_000)
     return yield* failure("The command is over 100 KB. Write it to a file, and run that.")
-  const timeout = Duration.millis(timeout_seconds ? timeout_seconds * 1000 : spec.checkTimeoutMillis)
-  const { code, output } = yield* runIn(checkout, command, { timeout, bytes: outputLimit - 500 })
-  const ending = code === null ? `[Stopped after ${Duration.format(timeout)}.]` : `[Exit code ${code}]`
+  const timeoutMillis = timeout_seconds ? timeout_seconds * 1000 : origin.timeoutMillis
+  if (origin.forwards?.length) yield* takeTurnOutside
+  const { code, output } = yield* runIn(yield* WorkingCopy, command, { timeoutMillis, bytes: outputLimit - 500 })
+  const ending =
+    code === null ? `[Stopped after ${Duration.format(Duration.millis(timeoutMillis))}.]` : `[Exit code ${code}]`
   const text = `${output.trimEnd() || "(no output)"}\n${ending}`
   return code === null ? yield* failure(text) : text
-})
+}, Effect.scoped)

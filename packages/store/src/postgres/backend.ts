@@ -1,6 +1,6 @@
 import { Effect, Schedule, type Scope } from "effect"
 import type { SqlClient } from "effect/sql"
-import type { CapsuleDef, CapsuleWrite, Head, RuntimeBusDef, StoredEvent } from "theseus-missions"
+import type { CapsuleDef, CapsuleWrite, Head, RuntimeBusDef, StoredEvent } from "#core"
 import { type Explain, sqlInbox, sqlRecords } from "../sql-backend.js"
 
 /** A quarter of the lease. */
@@ -28,15 +28,17 @@ export const postgresCapsule = Effect.fnUntraced(function* (
     const owners = [...Map.groupBy(writes, ({ owner }) => owner)].map(([{ missionId, epoch }, own]) => {
       const last = own.flatMap(({ events }) => events).at(-1)
       const summary = own.findLast(({ summary }) => summary !== undefined)?.summary
-      return { id: missionId, epoch, seq: last?.seq, hash: last?.hash, type: last?.type, summary }
+      const standing = own.findLast(({ standing }) => standing !== undefined)?.standing
+      return { id: missionId, epoch, seq: last?.seq, hash: last?.hash, standing, summary }
     })
     const events = writes.flatMap(({ owner: { epoch }, events }) => events.map((event) => ({ ...event, epoch })))
     const column = (name: keyof StoredEvent | "epoch") => events.map((event) => event[name])
     return sql<{ id: string; epoch: number }>`WITH current AS (
         UPDATE missions SET renewed = now(), last_seq = coalesce(owners.seq, last_seq),
-          last_hash = coalesce(owners.hash, last_hash), ended = coalesce(owners.type = 'mission.close', ended)
+          last_hash = coalesce(owners.hash, last_hash), ended = coalesce(owners.standing <> 'open', ended),
+          in_doubt = coalesce(owners.standing = 'in doubt', in_doubt)
         FROM json_to_recordset(${JSON.stringify(owners)}::text::json)
-          AS owners (id text, epoch int, seq int, hash text, type text, summary text)
+          AS owners (id text, epoch int, seq int, hash text, standing text, summary text)
         WHERE missions.id = owners.id AND missions.epoch = owners.epoch AND renewed IS NOT NULL
           AND coalesce(owners.seq >= last_seq, true)
         RETURNING missions.id, missions.epoch, summary
@@ -58,7 +60,7 @@ export const postgresCapsule = Effect.fnUntraced(function* (
   }
 
   return {
-    ...sqlRecords(sql, explain, ["NOT ended"]),
+    ...sqlRecords(sql, explain),
     commit,
     claim: Effect.fnUntraced(function* (missionId: string, force: boolean) {
       const [row] = yield* explain(sql<Head & { epoch: number }>`INSERT INTO missions (id, epoch, claim, renewed)

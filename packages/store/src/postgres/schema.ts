@@ -1,4 +1,4 @@
-import { type Migrations, statements } from "../migrations.js"
+import { indexingDoubts, type Migrations, statements } from "../migrations.js"
 
 /** Only ever add to this. The highest number is the format's version. */
 export const postgresMigrations: Migrations = {
@@ -48,4 +48,5 @@ export const postgresMigrations: Migrations = {
     `CREATE VIEW unattended AS
       SELECT number, id, last_seq AS seq FROM missions WHERE NOT ended AND last_seq > 0 AND NOT is_held(renewed)`,
   ),
+  "2_review": statements("ALTER TABLE missions ADD COLUMN in_doubt BOOLEAN NOT NULL DEFAULT false", ...indexingDoubts),
 }

@@ -1,7 +1,8 @@
 import { join } from "node:path"
 import { Effect, FileSystem, Schema } from "effect"
-import { refuse } from "../../machine.js"
-import { exec } from "../../workspace/process.js"
+import { quoted } from "#toolchains"
+import { exec } from "#workspace"
+import { refuse } from "../../errors.js"
 import { type Host, reading, toolPatience, typed } from "./host.js"
 
 const Line = Schema.Union([
@@ -60,7 +61,7 @@ export const codex: Host = {
       ...servers.filter(({ name }) => name !== ours).map(({ name }) => `${toml(name)}={enabled=false}`),
       `${ours}={${[
         `url=${toml(server.url)}`,
-        `http_headers_helper=${toml(`cat '${headers.replaceAll("'", "'\\''")}'`)}`,
+        `http_headers_helper=${toml(quoted(["cat", headers]))}`,
         `enabled=true,required=true,default_tools_approval_mode="approve",tool_timeout_sec=${toolPatience}`,
         `enabled_tools=${JSON.stringify(tools)},disabled_tools=[]`,
         // Its newer models would otherwise have to look for the tools, and call them from a script.

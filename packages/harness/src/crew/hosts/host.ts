@@ -1,6 +1,7 @@
 import { Option, Schema } from "effect"
-import type { ModelRetry } from "theseus-missions"
-import type { Environment, Task } from "../../machine.js"
+import type { ModelRetry } from "#core"
+import type { Environment } from "#workspace"
+import type { Task } from "../../errors.js"
 
 /** A coding agent of the user's own, which can be a mission's worker under its own login. */
 export interface Host {
@@ -10,7 +11,7 @@ export interface Host {
   readonly program: string
   readonly login: string
   /** How to run it for one message, which it reads from stdin, with no tools but the server's. */
-  launch(terms: Terms): Task<Launch>
+  launch(options: LaunchOptions): Task<Launch>
   /** What one line of its output says. */
   read(line: string): Report
 }
@@ -22,7 +23,7 @@ interface Launch {
   readonly preface?: string
 }
 
-export interface Terms {
+export interface LaunchOptions {
   /** The program's absolute path. */
   readonly path: string
   /** Private, and kept for as long as the process runs. */

@@ -2,12 +2,11 @@ import { timingSafeEqual } from "node:crypto"
 import { join } from "node:path"
 import { Deferred, Effect, FileSystem, Queue, Record, type Schema, type Scope, Stream } from "effect"
 import { ChildProcess } from "effect/process"
-import type { Tool, ToolCall } from "theseus-missions"
-import { listingOf, McpSdk, officialSdk, type ToolResult } from "theseus-missions/mcp"
-import { Machine, type Steps } from "../../machine.js"
-import { kill } from "../../workspace/process.js"
-import { Workspace } from "../../workspace/workspace.js"
-import type { Host, Report, Terms } from "./host.js"
+import type { Tool, ToolCall } from "#core"
+import { listingOf, McpSdk, officialSdk, type ToolResult } from "#mcp"
+import { kill, Machine, Workspace } from "#workspace"
+import type { TaskGen } from "../../errors.js"
+import type { Host, LaunchOptions, Report } from "./host.js"
 
 export interface Asked {
   readonly call: ToolCall
@@ -23,10 +22,10 @@ const tether = '{ read -r _; kill -KILL 0; } <&0 >/dev/null 2>&1 & exec "$@" <"$
 /** Runs a host on one message until the scope closes. Its only way to act is a server that it alone has the token of. */
 export const startHost = Effect.fnUntraced(function* (
   host: Host,
-  terms: Omit<Terms, "scratch" | "server" | "tools">,
+  options: Omit<LaunchOptions, "scratch" | "server" | "tools">,
   tools: ReadonlyArray<Tool>,
   message: string,
-): Steps<Signals, Workspace | Scope.Scope> {
+): TaskGen<Signals, Workspace | Scope.Scope> {
   const fs = yield* FileSystem.FileSystem
   const signals = yield* Queue.unbounded<Report & { asked?: Asked }>()
   const server = yield* serve(tools, (asked) => Queue.offer(signals, { asked }))
@@ -36,12 +35,12 @@ export const startHost = Effect.fnUntraced(function* (
   yield* fs.makeDirectory(cwd, { recursive: true, mode: 0o700 })
   const scratch = yield* fs.makeTempDirectoryScoped({ directory: cwd, prefix: "." })
   const input = join(scratch, "message.md")
-  const launch = yield* host.launch({ ...terms, scratch, server, tools: tools.map(({ name }) => name) })
+  const launch = yield* host.launch({ ...options, scratch, server, tools: tools.map(({ name }) => name) })
   yield* fs.writeFileString(input, (launch.preface ?? "") + message)
 
   const { env } = yield* Machine
   const direct = [env.NO_PROXY ?? env.no_proxy, "127.0.0.1"].filter(Boolean).join(",")
-  const child = yield* ChildProcess.make("bash", ["-c", tether, input, terms.path, ...launch.args], {
+  const child = yield* ChildProcess.make("bash", ["-c", tether, input, options.path, ...launch.args], {
     cwd,
     env: { ...Record.filter(env, isForHost), NO_PROXY: direct, no_proxy: direct, ...launch.env },
     stdin: "pipe",

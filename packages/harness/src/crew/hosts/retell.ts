@@ -1,5 +1,5 @@
-import type { Message } from "theseus-missions"
-import { clip, fenced } from "../../text.js"
+import type { Message } from "#core"
+import { clip, fenced } from "#wording"
 
 /** A host makes the writes of one reply in turn, and may save none of their results until it has them all. */
 const mostUnsaved = 10

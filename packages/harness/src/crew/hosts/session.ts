@@ -1,23 +1,21 @@
-import { Clock, Deferred, Effect, Option, Queue, type Scope, ScopedRef } from "effect"
+import { Deferred, Effect, Option, Queue, type Scope, ScopedRef } from "effect"
 import {
   type LLMProvider,
   type Message,
-  type ModelError,
   type ModelListener,
   ModelRejected,
   type ModelRequest,
-  ModelUnavailable,
   type Reply,
   type Tool,
-} from "theseus-missions"
-import type { System } from "../../machine.js"
-import type { Workspace } from "../../workspace/workspace.js"
-import type { Host, Terms, Tokens } from "./host.js"
+} from "#core"
+import type { System, Workspace } from "#workspace"
+import { faultOf } from "./faults.js"
+import type { Host, LaunchOptions, Tokens } from "./host.js"
 import { type Asked, type Signals, startHost } from "./process.js"
 import { retell, retellEnd } from "./retell.js"
 
 /** A host on this machine, and the model that it is asked to use. */
-export interface Worker extends Pick<Terms, "path" | "model"> {
+export interface Worker extends Pick<LaunchOptions, "path" | "model"> {
   readonly host: Host
   /** As the user wrote it. */
   readonly ref: string
@@ -40,7 +38,7 @@ const together = "50 millis"
  * conversation, and so does a resume.
  */
 export const openSession = Effect.fnUntraced(function* (
-  { host, ref, ...terms }: Worker,
+  { host, ref, ...options }: Worker,
   tools: ReadonlyArray<Tool>,
 ): Effect.fn.Return<LLMProvider["generate"], never, System | Workspace | Scope.Scope> {
   const services = yield* Effect.context<System | Workspace>()
@@ -52,7 +50,7 @@ export const openSession = Effect.fnUntraced(function* (
     // Two processes must not write one conversation, so the last is gone before the next begins.
     yield* ScopedRef.set(running, Effect.undefined)
     session = undefined
-    yield* ScopedRef.set(running, startHost(host, { ...terms, system, session: saved }, tools, message)).pipe(
+    yield* ScopedRef.set(running, startHost(host, { ...options, system, session: saved }, tools, message)).pipe(
       Effect.mapError(({ message }) => new ModelRejected({ message: `${host.title} cannot be started: ${message}` })),
     )
   })
@@ -123,18 +121,3 @@ const spentIn = (session: string | undefined, history: ReadonlyArray<Message>): 
       message.role === "assistant" && sessionOf(message) === session ? plus(sum, message.reply.usage) : sum,
     none,
   )
-
-/** Where a host does not say when its limit lifts, it is tried again after this long. */
-const quotaGuess = 15 * 60_000
-
-const faultOf = (host: Host, why: string, resetsAt: number): Effect.Effect<ModelError> =>
-  Effect.map(Clock.currentTimeMillis, (now) => {
-    if (resetsAt > 0 || /usage limit|rate.?limit|quota|\b429\b/i.test(why)) {
-      const retryAfterMillis = resetsAt > 0 ? Math.max(60_000, resetsAt - now) : quotaGuess
-      return new ModelUnavailable({ message: `${host.title} has reached its usage limit: ${why}`, retryAfterMillis })
-    }
-    const message = /not logged in|log ?in again|\/login|authenticat|unauthorized|\b401\b/i.test(why)
-      ? `${host.title}'s login failed. Run \`${host.login}\`, and try again. It says: ${why}`
-      : `${host.title} failed: ${why}`
-    return new ModelRejected({ message })
-  })

@@ -1,0 +1,3 @@
+import { holdToEndings } from "./hold.js"
+
+holdToEndings("Gradle")

@@ -1,0 +1,5 @@
+import { holdToEndings } from "./hold.js"
+
+holdToEndings("Make")
+holdToEndings("CMake")
+holdToEndings("Meson")

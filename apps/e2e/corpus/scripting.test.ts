@@ -1,0 +1,5 @@
+import { holdToEndings } from "./hold.js"
+
+holdToEndings("mocha")
+holdToEndings("Ruby")
+holdToEndings("PHP")

@@ -1,0 +1,18 @@
+// What Theseus's other packages use, and users are not promised.
+
+export * from "./budget.js"
+export * from "./capsule.js"
+export * from "./commands.js"
+export * from "./events.js"
+export * from "./halt.js"
+export * from "./index.js"
+export * from "./internal/awaitable.js"
+export * from "./internal/chain.js"
+export * from "./llm-provider.js"
+export * from "./mission-result.js"
+export * from "./record-from-outside.js"
+export * from "./run-mission.js"
+export * from "./runtime-bus.js"
+export * from "./tool.js"
+export * from "./verdict.js"
+export { Verdict } from "./verdict.js"

@@ -1,8 +1,0 @@
-import { Effect } from "effect"
-import type { Files } from "../src/languages/language.js"
-
-/** A tree that is held in memory. */
-export const filesOf = (contents: Readonly<Record<string, string>>): Files => {
-  const files = new Map(Object.entries(contents))
-  return { paths: new Set(files.keys()), read: (path) => Effect.succeed(files.get(path)) }
-}

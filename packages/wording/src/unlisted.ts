@@ -1,0 +1,7 @@
+export * from "./dates.js"
+export * from "./figures.js"
+export * from "./outline.js"
+export * from "./plain.js"
+export * from "./standing.js"
+export * from "./tally.js"
+export * from "./text.js"
