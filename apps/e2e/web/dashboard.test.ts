@@ -296,10 +296,9 @@ test("a long mission opens at its end, and earlier steps come on request", async
   await timeline(v.page).getByText("Proven").waitFor()
   expect(await v.page.getByText("file-0-0", { exact: true }).count()).toBe(0)
   const earlier = v.page.getByRole("button", { name: "Show earlier steps" })
-  // Reads overlap, so some results have rows of their own until their calls are loaded. Only those below stay still.
-  const rows = timeline(v.page).getByRole("listitem")
-  const lastLoose = (await rows.allTextContents()).findLastIndex((text) => text.includes("returned"))
-  const oldest = rows.nth(lastLoose + 1).getByText(/^file-/)
+  const oldest = timeline(v.page)
+    .getByText(/^file-/)
+    .first()
   await earlier.scrollIntoViewIfNeeded()
   const mine = timeline(v.page).getByText(await oldest.textContent(), { exact: true })
   const { y } = await mine.boundingBox()

@@ -21,10 +21,19 @@ test("threads that interleave nest under their own calls, once, though a resume 
   ])
 })
 
-test("a judge, and what began before the events at hand, are still shown", () => {
-  expect(shapeOf(weave([result("A", "x"), result("main", "a"), call("judge-1", "r")]))).toEqual([
-    ["thread.start", [["tool.result"]]],
-    ["tool.result"],
+test("a judge, and a delegate that began before the events at hand, are still shown", () => {
+  expect(shapeOf(weave([call("A", "x"), result("A", "x"), call("judge-1", "r")]))).toEqual([
+    ["thread.start", [["x in A"]]],
     ["thread.start", [["tool.call"]]],
   ])
+})
+
+test("earlier events only add steps above those that are shown, though calls overlap", () => {
+  const ids = ["a", "b", "c"]
+  const events = [...ids.map((id) => call("main", id)), ...ids.map((id) => result("main", id)), call("main", "d")]
+  const whole = shapeOf(weave(events))
+  for (const from of events.keys()) {
+    const shown = shapeOf(weave(events.slice(from)))
+    expect(shown).toEqual(whole.slice(-shown.length))
+  }
 })

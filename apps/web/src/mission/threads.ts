@@ -14,7 +14,10 @@ export interface Thread {
   readonly steps: Array<Moment>
 }
 
-/** The log as a tree: each result with its call, and each thread under the call that opened it. */
+/**
+ * The log as a tree: each result with its call, and each thread under the call that opened it. A result whose call is
+ * earlier than the events at hand comes with that call. A step of its own would go then, and move those above it.
+ */
 export const weave = (events: ReadonlyArray<CapsuleEvent>): Thread => {
   const main: Thread = { name: "main", steps: [] }
   const threads = new Map([["main", main]])
@@ -54,7 +57,6 @@ export const weave = (events: ReadonlyArray<CapsuleEvent>): Thread => {
       if (call) call.result = event.data
       else if (unrun)
         thread.steps.push({ event: { ...event, type: "tool.unrun", data: unrun }, result: event.data, threads: [] })
-      else thread.steps.push({ event, threads: [] })
     } else if (isSubmission(event)) {
       main.steps.push({ event: { ...event, type: "host.submit" }, threads: [] })
     } else if (event.type !== "tool.call" || !calls.has(key(event.data.id))) {

@@ -87,8 +87,6 @@ const describe = ({ event, result }: Moment, { isLive, verdicts, hasAgent }: Liv
       return { label: "Landed", tone: "good", code: data.name }
     case "campaign.refuse":
       return { label: "Could not land", tone: "attention", code: data.name, more: [data.why] }
-    case "tool.result":
-      return { label: `${data.name} returned`, tone: data.isError ? "bad" : "quiet", more: [data.text] }
     case "criterion.result": {
       const label = `${{ pass: "Passes", fail: "Fails", flaky: "Is flaky" }[data.outcome]} ${data.phase} the work`
       return {
