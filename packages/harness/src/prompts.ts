@@ -47,7 +47,9 @@ export const workerBrief = (
       ({ name, detail }) =>
         `\`${name}\` must hold of the last number that the command prints, clear of any noise. A bound that ends in x is a ratio to the base. One run gives ${detail}`,
     ),
-    ...(needsTest ? ["Since nothing fails yet, add a test that fails without your change and passes with it."] : []),
+    ...(needsTest
+      ? ["Since nothing fails yet, add at least one test that fails without your change and passes with it."]
+      : []),
     ...baseline.rules
       .filter(({ before }) => before === "fail")
       .map(

@@ -10,7 +10,7 @@ import { explained, failure, ToolFailure } from "./tool-failure.js"
 export const check: Tool<unknown, unknown, unknown, InMission> = defineTool({
   name: "check",
   description:
-    "Run the checks as they will be run when you answer: on your files as they stand, in a clean copy. Gives each failing test with its own output. It costs no attempt, and if you then change nothing, that run counts. Whether the old tests still pass, and new ones fail without your change, is tried after you answer.",
+    "Run the checks as they will be run when you answer: on your files as they stand, in a clean copy. Gives each failing test with its own output. It costs no attempt, and if you then change nothing, that run counts. Two things are tried only after you answer: the test files as they were before your edits, and your new tests without your change.",
   input: Schema.Struct({}),
   failure: ToolFailure,
   meta: { mutation: "readonly" },

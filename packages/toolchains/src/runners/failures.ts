@@ -15,16 +15,17 @@ const passing = /^\s*(ok \d|[✓✔√] |\(pass\) |PASS(ED)? |--- PASS: )|( \.\.
 
 /** Lines with which runners start a test's own output, or the next thing after it. */
 const heading =
-  /^\s*((not )?ok \d|# Subtest|# tests |1\.\.\d|[✓✔√✕✖✗×●] |\d+\) |\((pass|fail|skip|todo)\) |(PASS|FAIL|ERROR)(ED)?\b|--- (PASS|FAIL|SKIP)|=== [A-Z]|_+ .* _+$|={3,}|---- .* ----$|⎯{3,}|test .* \.\.\. |failures:$|Ran \d+ test|Test Suites: |Finished in |FAILURES!)/
+  /^\s*((not )?ok \d|# Subtest|# tests |1\.\.\d|[✓✔√✕✖✗×●] |\d+\) |\((pass|fail|skip|todo)\) |(PASS|FAIL|ERROR)(ED)?\b|--- (PASS|FAIL|SKIP)|=== [A-Z]|={3,}|---- .* ----$|⎯{3,}|test .* \.\.\. |failures:$|Ran \d+ test|Test Suites: |Finished in |FAILURES!)/
 
 /** A line of a stack trace that is in Node itself, or in a package. */
 export const foreignFrame: RegExp = /^\s.*(\bnode:|node_modules\/)\S+:\d+\)?$/
 
-/** TAP puts a comment before a test that passes, and may put its timing after. */
+/** TAP puts a comment before a test that passes, and may put its timing after. Go announces every test, silent or not. */
 export const withoutPasses = (output: string): string =>
   linesOf(output)
     .join("\n")
     .replace(/^( *# .*\n)?( *ok \d.*\n)( +---\n +duration_ms.*\n( +type.*\n)? +\.\.\.\n)?/gm, "")
+    .replace(/^=== (RUN|PAUSE|CONT|NAME) .*\n(?= *(===|---) )/gm, "")
     .split("\n")
     .filter((line) => !passing.test(line))
     .join("\n")
@@ -56,13 +57,21 @@ interface Passage {
 
 const tapeTitle = /^# (?!Subtest)/
 
+/** A row of `_ _ _` is no title: it parts the frames of one failure. */
+const pytestTitle = /^_+ (?!_ ).* _+$/
+
+/** pytest quotes source and logs, which may look like any runner's heading, so only one of its own ends its passage. */
+const startsPassage = (line: string, title: string): boolean =>
+  pytestTitle.test(line) ||
+  (pytestTitle.test(title) ? /^=+ .* =+$/.test(line) : heading.test(line) || tapeTitle.test(line))
+
 const passagesOf = (lines: ReadonlyArray<string>): ReadonlyArray<Passage> => {
   const passages: Array<Passage> = [{ title: "", lines: [] }]
   for (const line of lines) {
     const { title = "", lines: last = [] } = passages.at(-1) ?? {}
     // tape names a test in a comment, and its assertions follow.
     if (tapeTitle.test(title) && /^(not )?ok \d/.test(line)) last.push(...(passing.test(line) ? [] : [line]))
-    else if (!heading.test(line) && !tapeTitle.test(line)) last.push(line)
+    else if (!startsPassage(line, title)) last.push(line)
     // Bun names a test after its output, and not before.
     else if (/^(\(fail\)|✗) /.test(line))
       passages.push({ title: line, lines: last.splice(0) }, { title: "", lines: [] })

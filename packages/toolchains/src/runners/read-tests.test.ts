@@ -128,6 +128,29 @@ test.each([
   expect(failures.map(({ output }) => words.test(output))).toEqual([true, false])
 })
 
+test("pytest's failure runs on through its frames, and through whatever of them looks like a heading", async () => {
+  const deep = [
+    "    def test_deep():\n>       parse()\n\ntest_a.py:10:\n_ _ _ _ _ _ _ _\n",
+    '    def parse():\n        """Steps\n        =====\n        1) read\n        """\n>       raise ValueError("too long")',
+    "E       ValueError: too long\n---- Captured log call ----\nERROR    root:test_a.py:7 no digits",
+  ].join("\n")
+  const output = [
+    `==== FAILURES ====\n____ test_deep ____\n\n${deep}\n____ test_flat ____\n\nE       assert 1 == 2`,
+    "==== short test summary info ====\nFAILED test_a.py::test_deep\nFAILED test_a.py::test_flat",
+    "==== 2 failed in 0.02s ====\n",
+  ].join("\n")
+  expect(await Effect.runPromise(failuresOf(await read(output), output))).toEqual([
+    { test: "test_a.py::test_deep", output: deep },
+    { test: "test_a.py::test_flat", output: "E       assert 1 == 2" },
+  ])
+})
+
+test("Go's log keeps no word of a test that passed", () => {
+  const failed = "=== RUN   TestB\n    b_test.go:4: got 1\n--- FAIL: TestB (0.00s)\nFAIL"
+  const passed = "=== RUN   TestA\n=== PAUSE TestA\n=== CONT  TestA\n--- PASS: TestA (0.00s)"
+  expect(withoutPasses(`${passed}\n${failed}`)).toBe(failed)
+})
+
 test("a report file gives a failure's output where the log has none", async () => {
   const xml = suite(
     '<testcase name="a"><failure message="1 is not 2"><![CDATA[at A.java:3]]></failure><system-out>x</system-out></testcase>',
