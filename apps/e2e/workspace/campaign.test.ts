@@ -238,7 +238,7 @@ test.each([
   [[{ name: "a" }], "no goal: a"],
   [[{ goal: "a" }], "Mission 1 of the campaign needs a name"],
   [[adding("a", { network: true })], 'The mission a: "network" may not be set here'],
-  [Array.from({ length: 101 }, (_, n) => adding(`m${n}`)), "1 to 100 missions"],
+  [Array.from({ length: 201 }, (_, n) => adding(`m${n}`)), "1 to 200 missions"],
 ])("bad input %# exits 2 before anything runs", async (members, said) => {
   const [env, repo] = [scratchEnv(), makeRepo({ "c.json": JSON.stringify({ goal: "All", missions: members }) })]
   expect(await cli(["dispatch", "--file", "c.json"], env, repo)).toMatchObject({

@@ -43,30 +43,35 @@ export interface CampaignStanding {
 export const successorOf = ({ successor }: StoredMission): Task<StoredMission | undefined, Capsule> =>
   successor === null ? Effect.undefined : Effect.map(readMission(successor), asStored)
 
-/** `events` need hold only the campaign's own kinds. */
+const lastByName = <A extends { readonly name: string }>(all: ReadonlyArray<A>) =>
+  new Map(all.map((one) => [one.name, one]))
+
+/** `events` need hold only the campaign's own kinds. The missions in `known` are not read again. */
 export const standingIn = Effect.fnUntraced(function* (
   { members }: Campaign,
   events: ReadonlyArray<CapsuleEvent>,
+  known: ReadonlyArray<StoredMission> = [],
 ): TaskGen<CampaignStanding, Capsule> {
   const starts = dataIn(events, "campaign.start", campaignEvents["campaign.start"])
-  const refused = new Set(dataIn(events, "campaign.refuse", campaignEvents["campaign.refuse"]).map(({ id }) => id))
+  const refusals = events.filter(({ type }) => type === "campaign.refuse")
+  const refused = new Set(dataIn(refusals, "campaign.refuse", campaignEvents["campaign.refuse"]).map(({ id }) => id))
   const landings = dataIn(events, "campaign.land", campaignEvents["campaign.land"])
-  const made = (yield* readMissions([...starts, ...landings].map(({ id }) => id))).flatMap(
-    (result) => asStored(result) ?? [],
-  )
-  const all = new Map<string, StoredMission>(made.map((mission) => [mission.id, mission]))
+  const all = new Map<string, StoredMission>(known.map((mission) => [mission.id, mission]))
+  const unread = new Set([...starts, ...landings].map(({ id }) => id).filter((id) => !all.has(id)))
+  for (const mission of (yield* readMissions([...unread])).flatMap((result) => asStored(result) ?? []))
+    all.set(mission.id, mission)
+  const lastStarts = lastByName(starts.filter(({ id }) => all.has(id) || !refused.has(id)))
+  const lastLandings = lastByName(landings)
 
   const standings: Array<MemberStanding> = []
   for (const member of members) {
-    const [start, landing] = [starts.filter(({ id }) => all.has(id) || !refused.has(id)), landings].map((some) =>
-      some.findLast(({ name }) => name === member.name),
-    )
+    const [start, landing] = [lastStarts.get(member.name), lastLandings.get(member.name)]
     let mission = all.get((landing ?? start)?.id ?? "")
     for (let next = !landing && mission && (yield* successorOf(mission)); next; next = yield* successorOf(next)) {
       mission = next
       all.set(next.id, next)
     }
-    const since = events.filter(({ at }) => at >= (mission?.endedAt ?? "~"))
+    const since = refusals.filter(({ at }) => at >= (mission?.endedAt ?? "~"))
     const refusal = dataIn(since, "campaign.refuse", campaignEvents["campaign.refuse"]).findLast(
       ({ id }) => id === mission?.id,
     )

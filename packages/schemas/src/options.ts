@@ -150,7 +150,7 @@ export const memberOptions = Struct.pick(missionOptions, [
   ...(["model", "attempts", "max-steps", "max-tokens", "max-cost", "timeout"] as const),
 ])
 
-export const mostMembers = 100
+export const mostMembers = 200
 
 const members = kind(
   Schema.Array(Schema.Record(Schema.String, Schema.Unknown)),

@@ -56,9 +56,10 @@ export interface Progress extends CampaignStanding {
   readonly landed: ReadonlyArray<StoredMission>
 }
 
-export const progressOf = Effect.fnUntraced(function* (campaign: Campaign): Conducting<Progress> {
+/** What had landed and ended by an `earlier` look is taken from there, so that a long campaign is cheap to watch. */
+export const progressOf = Effect.fnUntraced(function* (campaign: Campaign, earlier?: Progress): Conducting<Progress> {
   const events = yield* ownEvents
-  const standing = yield* standingIn(campaign, events)
+  const standing = yield* standingIn(campaign, events, earlier?.landed.filter(isOver))
   const landings = dataIn(events, "campaign.land", campaignEvents["campaign.land"])
   const landed = landings.flatMap(({ id }) => standing.members.find(({ mission }) => mission?.id === id)?.mission ?? [])
   return {
@@ -114,13 +115,15 @@ export const conduct = Effect.fnUntraced(function* (
   const trials = new Map<string, Trial>()
   const record = <T extends keyof CampaignEvents>(type: T, data: CampaignEvents[T]) =>
     journal.record<EventType>(type, data)
+  let latest: Progress | undefined
+  const look = Effect.gen(function* () {
+    latest = yield* progressOf(campaign, latest)
+    return latest
+  })
 
   const make = Effect.fnUntraced(
     function* (member: Member, { id, follows }: CampaignEvents["campaign.start"]) {
-      const [progress, old] = [
-        yield* progressOf(campaign),
-        follows === undefined ? undefined : yield* findMission(follows),
-      ]
+      const [progress, old] = [yield* look, follows === undefined ? undefined : yield* findMission(follows)]
       yield* members.make(MissionId.make(id), (vault) =>
         Effect.provide(
           specOf(member, progress, old, vault),
@@ -138,7 +141,7 @@ export const conduct = Effect.fnUntraced(function* (
 
   const tryToLand = Effect.fnUntraced(function* (name: string, mission: StoredMission) {
     const { id } = mission
-    const result = yield* inCapsule(land(mission, { ...(yield* progressOf(campaign)), trials })).pipe(
+    const result = yield* inCapsule(land(mission, { ...(yield* look), trials })).pipe(
       Effect.catchTag("MissionsError", ({ message }) => Effect.succeed(Result.fail(message))),
     )
     if (Result.isFailure(result)) return yield* record("campaign.refuse", { name, id, why: result.failure })
@@ -151,7 +154,7 @@ export const conduct = Effect.fnUntraced(function* (
   /** Does all that can be done now, and says whether there may be more to come. */
   const advance = Effect.gen(function* () {
     const wasBusy = new Set([...busy].map(([key]) => key))
-    const { members: all, events, usage } = yield* progressOf(campaign)
+    const { members: all, events, usage } = yield* look
     const now = yield* Clock.currentTimeMillis
     const begin = (key: string, work: Effect.Effect<unknown, Halt | Failure, InMission | Store>) =>
       wasBusy.has(key)
@@ -189,7 +192,7 @@ export const conduct = Effect.fnUntraced(function* (
     schedule: Schedule.spaced(pace),
   })
   const pauseAll = Effect.gen(function* () {
-    const running = Effect.map(progressOf(campaign), ({ members }) =>
+    const running = Effect.map(look, ({ members }) =>
       members.flatMap(({ mission }) => (mission && !isOver(mission) && mission.status !== "waiting" ? [mission] : [])),
     )
     for (const { id } of yield* running) yield* Effect.ignore(Effect.scoped(members.send(id, { type: "pause" })))
