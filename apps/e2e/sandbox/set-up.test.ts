@@ -50,6 +50,39 @@ test("build output is mended with --setup, since a copy would not change with th
   ])
 })
 
+/** A project with an optional compiled module, whose test is skipped where `needs` is absent. */
+const accelerated = (needs) =>
+  writeFiles(
+    sums({
+      "fast.c": "",
+      "test/fast.test.js": `require("node:test")("is fast", { skip: !require("node:fs").existsSync("${needs}") }, () => {})`,
+      "package.json": JSON.stringify({ scripts: { build: "cp fast.c fast.node", test: "node --test" } }),
+      ".gitignore": "*.node\n*.log\n",
+    }),
+    { ...clutter, "fast.node": "" },
+  )
+
+test("tests that are skipped for want of the user's compiled module stop the mission, and init builds it", async () => {
+  const repo = accelerated("fast.node")
+  const { ends, reason, requests } = await runOn(repo, [], { check: "npm test" })
+  expect([ends, requests, reason.message]).toEqual([
+    "failed/setup",
+    [],
+    "On the base, some of the tests do not run: they need fast.node, which git ignores. Pass --setup 'npm run build'",
+  ])
+  const mended = await runOn(repo, [write("add.js", fixed)], { check: "npm test", setup: "npm run build" })
+  expect(mended.ends).toBe("done/checked")
+
+  git(writeFiles(repo, { "add.js": fixed }), "commit", "-qam", "Fix")
+  const { json } = await cli(["init", "--dry-run", "--json", "--sandbox", sandbox], scratchEnv(offline), repo)
+  expect(json.settings).toEqual({ check: ["npm test"], setup: "npm run build" })
+})
+
+test("tests that the user's checkout skips too stop nothing", async () => {
+  const { ends } = await runOn(accelerated("other.node"), [write("add.js", fixed)], { check: "npm test" })
+  expect(ends).toBe("done/checked")
+})
+
 test("a base that does no better as the user has it may be the goal, so work goes on", async () => {
   const repo = writeFiles(sums({ "add.js": "(", ".gitignore": "*.log" }), clutter)
   expect((await runOn(repo, [write("add.js", fixed)])).ends).toBe("done/checked")

@@ -4,7 +4,15 @@ import { isSource, Toolchains } from "#toolchains"
 import { isNamedAsSecret, type TaskGen, Workspace } from "#workspace"
 import { establish, type Proving } from "./establish.js"
 import type { Baseline } from "./grading/facts.js"
-import { failsBeforeTests, type IsShort, type Mend, mendOf, missesSource, type Prospects } from "./grading/mend.js"
+import {
+  failsBeforeTests,
+  type IsShort,
+  isCompiledModule,
+  type Mend,
+  mendOf,
+  missesSource,
+  type Prospects,
+} from "./grading/mend.js"
 
 /** Looks at the user's checkout for what might mend a base that cannot run its tests. */
 export const prospectsOf = Effect.fnUntraced(function* (
@@ -46,7 +54,8 @@ export const findMend = Effect.fnUntraced(function* (
   leftBehind: ReadonlyArray<string>,
   isShort: IsShort = (run) => failsBeforeTests(run) || leftBehind.some((path) => missesSource(run, path)),
 ): TaskGen<Mend | undefined, Proving> {
-  if (!baseline.runs.some((run) => run.kind === "check" && isShort(run))) return undefined
+  const anyIsShort = baseline.runs.some((run) => run.kind === "check" && isShort(run))
+  if (!anyIsShort && !leftBehind.some(isCompiledModule)) return undefined
   const prospects = yield* prospectsOf(leftBehind)
   return yield* establish((facts) => mendOf(facts, baseline, prospects, isShort))
 })

@@ -48,7 +48,8 @@ export const takeBaseline = Effect.fnUntraced(function* (): Effect.fn.Return<
   const mend = yield* findMend(found.success, spec.packed ? [] : spec.leftBehind)
   if (mend) {
     yield* record("proof.mend", { flags: flagsOf(mend, spec.copied) })
-    const message = `On the base, the checks fail before their tests run: ${adviceOn(mend, spec.copied)}`
+    const trouble = mend.skips ? "some of the tests do not run" : "the checks fail before their tests run"
+    const message = `On the base, ${trouble}: ${adviceOn(mend, spec.copied)}`
     return yield* new DispatchStopped({ kind: "setup", message })
   }
   const forWorker = spec.given

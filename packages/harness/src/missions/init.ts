@@ -56,7 +56,8 @@ export const initRepository = Effect.fnUntraced(function* (
       // Only the user can say that a secret may be shown, or that a copy will not go stale.
       if (built.length > 0 || copy.some(isNamedAsSecret)) {
         const secret = copy.some(isNamedAsSecret) ? " That shows the agent what looks like a secret." : ""
-        notes.push(`The checks fail here, since ${adviceOn(mend, request.copy ?? [])}.${secret}`)
+        const trouble = mend.skips ? "Some of the tests do not run" : "The checks fail"
+        notes.push(`${trouble} here, since ${adviceOn(mend, request.copy ?? [])}.${secret}`)
         continue
       }
       const next = yield* attempt({

@@ -17,6 +17,8 @@ export interface Prospects {
 /** The least that would get a check's tests to run. */
 export interface Mend {
   readonly cause: string
+  /** Whether the checks do get to their tests, and pass some of them over. */
+  readonly skips?: boolean
   readonly setup?: string
   readonly check?: ReadonlyArray<string>
   readonly copy?: ReadonlyArray<string>
@@ -40,6 +42,9 @@ export const missesSource = ({ code, output }: CheckRun, path: string): boolean 
         (own) => /[./]/.test(name.at(-own.length - 1) ?? "") && name.endsWith(own),
       ),
   )
+
+/** A project that can do without its compiled module skips that module's tests, and its checks show nothing amiss. */
+export const isCompiledModule = (path: string): boolean => /\.(so|pyd|node|bundle)$/.test(path)
 
 const missing =
   /([^\s:]+): (?:command not found|not found|No such file|cannot execute|bad interpreter)|Cannot find (?:module|package) '((?:@[^/']+\/)?[^./'][^/']*)|No module named '?(\w+)|(?:Failed to spawn|Command not found): `?([\w-]+)|Command "([\w-]+)" not found|find the (node_modules) state file/gi
@@ -65,13 +70,18 @@ export function* mendOf(
     if (name) return installing(criteria, recipe, `${name} is not installed`)
   }
 
+  // A setup is the user's own word on what is to be built.
+  const maySkip = criteria.setup === null && leftBehind.some(({ path }) => isCompiledModule(path))
+  const doubted = maySkip ? runs : short
+  if (doubted.length === 0) return undefined
+
   const runsWith = function* (terms: Terms): Deciding<ReadonlyArray<CheckRun>> {
     return (yield* trialOf(facts, { stage: "as-yours", tree, commands, terms })).runs
   }
   const isNamed = ({ path }: { readonly path: string }) => said.includes(posix.parse(path).name)
   const all = [...leftBehind.filter(isNamed), ...leftBehind.filter((one) => !isNamed(one))].map(({ path }) => path)
   const yours = all.length > 0 ? yield* runsWith({ copy: all }) : []
-  const gains = (index: number) => !isAsGood(runs[index], yours[index]) && short.includes(runs[index] as CheckRun)
+  const gains = (index: number) => !isAsGood(runs[index], yours[index]) && doubted.includes(runs[index] as CheckRun)
   const mended = [...yours.keys()].filter(gains)
   if (mended.length === 0) {
     const copy = leftBehind.flatMap(({ path, isBuilt }) =>
@@ -85,15 +95,16 @@ export function* mendOf(
   }
 
   const copy = yield* fewest(all, (some) => works({ copy: some }))
-  const cause = `they need ${listed(copy)}, which git ignores`
+  const found = { cause: `they need ${listed(copy)}, which git ignores`, skips: short.length === 0 }
   // A copy of what a build made would not change with the work.
   const built = leftBehind.flatMap(({ path, isBuilt }) => (isBuilt && copy.includes(path) ? [path] : []))
   const rest = copy.filter((path) => leftBehind.some((one) => one.path === path && one.isOwn))
   for (const { build } of rest.length < copy.length ? recipes : []) {
     const setup = [criteria.setup, build].filter(Boolean).join(" && ")
-    if (build && (yield* works({ setup, copy: rest }))) return { cause, setup, ...(rest.length > 0 && { copy: rest }) }
+    if (build && (yield* works({ setup, copy: rest })))
+      return { ...found, setup, ...(rest.length > 0 && { copy: rest }) }
   }
-  return { cause, copy, built }
+  return { ...found, copy, built }
 }
 
 export const installing = ({ check }: Criteria, { install, activate }: Recipe, cause: string): Mend => {
@@ -105,7 +116,7 @@ export const installing = ({ check }: Criteria, { install, activate }: Recipe, c
 /** Whether a run got as far as another. */
 export const isAsGood = (run: CheckRun | undefined, other: CheckRun | undefined): boolean => {
   if (!run || !other) return !other
-  if (grade(run, []).pass || grade(other, []).pass) return grade(run, []).pass
+  if (grade(run, []).pass !== grade(other, []).pass) return grade(run, []).pass
   return ran(run.report) >= ran(other.report) && (run.report?.passed ?? 0) >= (other.report?.passed ?? 0)
 }
 
