@@ -25,7 +25,7 @@ export const withoutPasses = (output: string): string =>
   linesOf(output)
     .join("\n")
     .replace(/^( *# .*\n)?( *ok \d.*\n)( +---\n +duration_ms.*\n( +type.*\n)? +\.\.\.\n)?/gm, "")
-    .replace(/^=== (RUN|PAUSE|CONT|NAME) .*\n(?= *(===|---) )/gm, "")
+    .replace(/^=== (RUN|PAUSE|CONT|NAME) .*\n(?= *(=== [A-Z]|--- (PASS|FAIL|SKIP): ))/gm, "")
     .split("\n")
     .filter((line) => !passing.test(line))
     .join("\n")
@@ -60,10 +60,13 @@ const tapeTitle = /^# (?!Subtest)/
 /** A row of `_ _ _` is no title: it parts the frames of one failure. */
 const pytestTitle = /^_+ (?!_ ).* _+$/
 
+/** With -q, its last line has no rule around it. */
+const pytestSection = /^=+ .* =+$|^\d+ (passed|failed)\b.* in [\d.]+s/
+
 /** pytest quotes source and logs, which may look like any runner's heading, so only one of its own ends its passage. */
 const startsPassage = (line: string, title: string): boolean =>
   pytestTitle.test(line) ||
-  (pytestTitle.test(title) ? /^=+ .* =+$/.test(line) : heading.test(line) || tapeTitle.test(line))
+  (pytestTitle.test(title) ? pytestSection.test(line) : heading.test(line) || tapeTitle.test(line))
 
 const passagesOf = (lines: ReadonlyArray<string>): ReadonlyArray<Passage> => {
   const passages: Array<Passage> = [{ title: "", lines: [] }]

@@ -145,8 +145,15 @@ test("pytest's failure runs on through its frames, and through whatever of them 
   ])
 })
 
+test("a runner that follows a quiet pytest has its own failures", async () => {
+  const output = "____ coverage ____\nTOTAL 9\n2 passed in 0.02s\nnot ok 1 - b\n  got 1\n"
+  expect(await Effect.runPromise(failuresOf({ failedNames: ["b"] }, output))).toEqual([
+    { test: "b", output: "  got 1" },
+  ])
+})
+
 test("Go's log keeps no word of a test that passed", () => {
-  const failed = "=== RUN   TestB\n    b_test.go:4: got 1\n--- FAIL: TestB (0.00s)\nFAIL"
+  const failed = "=== RUN   TestB\n--- a/file\n    b_test.go:4: got 1\n--- FAIL: TestB (0.00s)\nFAIL"
   const passed = "=== RUN   TestA\n=== PAUSE TestA\n=== CONT  TestA\n--- PASS: TestA (0.00s)"
   expect(withoutPasses(`${passed}\n${failed}`)).toBe(failed)
 })
