@@ -59,7 +59,7 @@ const accelerated = (needs) =>
       "package.json": JSON.stringify({ scripts: { build: "cp fast.c fast.node", test: "node --test" } }),
       ".gitignore": "*.node\n*.log\n",
     }),
-    { ...clutter, "fast.node": "" },
+    { ...Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`a${n || ""}.log`, ""])), "fast.node": "" },
   )
 
 test("tests that are skipped for want of the user's compiled module stop the mission, and init builds it", async () => {
@@ -78,9 +78,15 @@ test("tests that are skipped for want of the user's compiled module stop the mis
   expect(json.settings).toEqual({ check: ["npm test"], setup: "npm run build" })
 })
 
-test("tests that the user's checkout skips too stop nothing", async () => {
-  const { ends } = await runOn(accelerated("other.node"), [write("add.js", fixed)], { check: "npm test" })
+test("a compiled module that wakes no test stops nothing, whatever another ignored file would wake", async () => {
+  const { ends } = await runOn(accelerated("a.log"), [write("add.js", fixed)], { check: "node --test" })
   expect(ends).toBe("done/checked")
+})
+
+test("nor does one that mends the base, as it will once the user has built their fix", async () => {
+  const add = `${broken}if (require("node:fs").existsSync("fast.node")) ${fixed}`
+  const repo = writeFiles(sums({ "add.js": add, ".gitignore": "*.node" }), { "fast.node": "" })
+  expect((await runOn(repo, [write("add.js", fixed)])).ends).toBe("done/checked")
 })
 
 test("a base that does no better as the user has it may be the goal, so work goes on", async () => {

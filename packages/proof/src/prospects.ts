@@ -1,18 +1,10 @@
 import { join, posix } from "node:path"
 import { Effect, FileSystem, Predicate } from "effect"
-import { isSource, Toolchains } from "#toolchains"
+import { isCompiledModule, isSource, Toolchains } from "#toolchains"
 import { isNamedAsSecret, type TaskGen, Workspace } from "#workspace"
 import { establish, type Proving } from "./establish.js"
 import type { Baseline } from "./grading/facts.js"
-import {
-  failsBeforeTests,
-  type IsShort,
-  isCompiledModule,
-  type Mend,
-  mendOf,
-  missesSource,
-  type Prospects,
-} from "./grading/mend.js"
+import { failsBeforeTests, type IsShort, type Mend, mendOf, missesSource, type Prospects } from "./grading/mend.js"
 
 /** Looks at the user's checkout for what might mend a base that cannot run its tests. */
 export const prospectsOf = Effect.fnUntraced(function* (

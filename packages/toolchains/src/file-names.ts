@@ -7,6 +7,9 @@ const source = new RegExp(`\\.(?:${code})$`, "i")
 
 export const isSource = (path: string): boolean => source.test(path)
 
+/** Native code that an interpreter loads. */
+export const isCompiledModule = (path: string): boolean => /\.(so|pyd|node)$|[^/]\.bundle$/.test(path)
+
 export const isProse = (path: string): boolean =>
   /\.(md|mdx|markdown|rst|adoc|rdoc|pod|png|jpe?g|gif|svg|pdf)$|(^|\/)(readme|licen[cs]e|copying|notice|change(log|s)|history|news|authors|contribut\w+)(\.txt)?$/i.test(
     path,

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative, resolve } from "node:path"
 import { Effect, FileSystem, Schema } from "effect"
-import { isWithin, matcher, Toolchains, userGlobs } from "#toolchains"
+import { isCompiledModule, isWithin, matcher, Toolchains, userGlobs } from "#toolchains"
 import { listed } from "#wording"
 import { fields, type Git, gitPath, line, nameOf, nulSeparated, Paths, userGit } from "./git.js"
 import { isNamedAsSecret, submoduleSecrets, untrackedSecrets } from "./secrets.js"
@@ -127,7 +127,7 @@ export const sortIgnored = Effect.fnUntraced(function* (
     companions,
     leftBehind: leftBehind
       .filter((path) => !isCache(path))
-      .filter((path, index) => index < 50 || isNamedAsSecret(path)),
+      .filter((path, index) => index < 50 || isNamedAsSecret(path) || isCompiledModule(path)),
     withheld,
   }
 })

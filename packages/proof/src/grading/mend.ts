@@ -1,5 +1,5 @@
 import { posix } from "node:path"
-import { isSource, quoted, type Recipe } from "#toolchains"
+import { isCompiledModule, isSource, quoted, type Recipe } from "#toolchains"
 import { listed } from "#wording"
 import { type Criteria, commandsOf } from "./criteria.js"
 import { type Baseline, type CheckRun, type Deciding, type Facts, type Terms, trialOf } from "./facts.js"
@@ -43,9 +43,6 @@ export const missesSource = ({ code, output }: CheckRun, path: string): boolean 
       ),
   )
 
-/** A project that can do without its compiled module skips that module's tests, and its checks show nothing amiss. */
-export const isCompiledModule = (path: string): boolean => /\.(so|pyd|node|bundle)$/.test(path)
-
 const missing =
   /([^\s:]+): (?:command not found|not found|No such file|cannot execute|bad interpreter)|Cannot find (?:module|package) '((?:@[^/']+\/)?[^./'][^/']*)|No module named '?(\w+)|(?:Failed to spawn|Command not found): `?([\w-]+)|Command "([\w-]+)" not found|find the (node_modules) state file/gi
 
@@ -53,12 +50,12 @@ const missing =
 export function* mendOf(
   facts: Facts,
   { runs }: Pick<Baseline, "runs">,
-  { leftBehind, recipes, broken }: Prospects,
+  prospects: Prospects,
   isShort: IsShort,
 ): Deciding<Mend | undefined> {
-  const { criteria, base: tree } = facts
-  const commands = commandsOf(criteria).filter(({ kind }) => kind === "check")
+  const [{ criteria }, { leftBehind, recipes, broken }] = [facts, prospects]
   const short = runs.filter((run) => run.kind === "check" && isShort(run))
+  if (short.length === 0) return yield* mendOfSkips(facts, runs, prospects)
   const said = short.map(({ output }) => output).join("\n")
   const names = [...said.matchAll(missing)].map((match) => match.slice(1).join("").replace(/^\.\//, ""))
 
@@ -70,18 +67,10 @@ export function* mendOf(
     if (name) return installing(criteria, recipe, `${name} is not installed`)
   }
 
-  // A setup is the user's own word on what is to be built.
-  const maySkip = criteria.setup === null && leftBehind.some(({ path }) => isCompiledModule(path))
-  const doubted = maySkip ? runs : short
-  if (doubted.length === 0) return undefined
-
-  const runsWith = function* (terms: Terms): Deciding<ReadonlyArray<CheckRun>> {
-    return (yield* trialOf(facts, { stage: "as-yours", tree, commands, terms })).runs
-  }
   const isNamed = ({ path }: { readonly path: string }) => said.includes(posix.parse(path).name)
   const all = [...leftBehind.filter(isNamed), ...leftBehind.filter((one) => !isNamed(one))].map(({ path }) => path)
-  const yours = all.length > 0 ? yield* runsWith({ copy: all }) : []
-  const gains = (index: number) => !isAsGood(runs[index], yours[index]) && doubted.includes(runs[index] as CheckRun)
+  const yours = all.length > 0 ? yield* runsWith(facts, { copy: all }) : []
+  const gains = (index: number) => !isAsGood(runs[index], yours[index]) && short.includes(runs[index] as CheckRun)
   const mended = [...yours.keys()].filter(gains)
   if (mended.length === 0) {
     const copy = leftBehind.flatMap(({ path, isBuilt }) =>
@@ -89,22 +78,53 @@ export function* mendOf(
     )
     return copy.length > 0 ? { cause: `they need ${listed(copy)}, which git ignores`, copy } : undefined
   }
-  const works = function* (terms: Terms): Deciding<boolean> {
-    const tried = yield* runsWith(terms)
-    return mended.every((index) => isAsGood(tried[index], yours[index]))
-  }
+  return yield* leastOf(facts, prospects, all, (tried) => mended.every((index) => isAsGood(tried[index], yours[index])))
+}
 
+/** A project that can do without its compiled module skips that module's tests, and its checks show nothing amiss. */
+function* mendOfSkips(facts: Facts, runs: ReadonlyArray<CheckRun>, prospects: Prospects): Deciding<Mend | undefined> {
+  const modules = prospects.leftBehind.map(({ path }) => path).filter(isCompiledModule)
+  // A setup is the user's own word on what is to be built.
+  if (modules.length === 0 || facts.criteria.setup !== null) return undefined
+  const yours = yield* runsWith(facts, { copy: modules })
+  const woken = [...yours.keys()].filter((index) => wakesTests(yours[index], runs[index]))
+  if (woken.length === 0) return undefined
+  const runsAsMany = (tried: ReadonlyArray<CheckRun>) =>
+    woken.every((index) => ran(tried[index]?.report) >= ran(yours[index]?.report))
+  return { ...(yield* leastOf(facts, prospects, modules, runsAsMany)), skips: true }
+}
+
+/** A failing run may have stopped early, so there more tests count only with fewer skips. */
+const wakesTests = (yours: CheckRun | undefined, base: CheckRun | undefined): boolean => {
+  const skipsOf = (run: CheckRun | undefined) => run?.report?.skippedNames?.length ?? 0
+  return ran(yours?.report) > ran(base?.report) && (base?.code === 0 || skipsOf(yours) < skipsOf(base))
+}
+
+function* runsWith(facts: Facts, terms: Terms): Deciding<ReadonlyArray<CheckRun>> {
+  const commands = commandsOf(facts.criteria).filter(({ kind }) => kind === "check")
+  return (yield* trialOf(facts, { stage: "as-yours", tree: facts.base, commands, terms })).runs
+}
+
+/** The fewest of `all` that will do, or better, the build that makes them. */
+function* leastOf(
+  facts: Facts,
+  { leftBehind, recipes }: Prospects,
+  all: ReadonlyArray<string>,
+  willDo: (tried: ReadonlyArray<CheckRun>) => boolean,
+): Deciding<Mend> {
+  const works = function* (terms: Terms): Deciding<boolean> {
+    return willDo(yield* runsWith(facts, terms))
+  }
   const copy = yield* fewest(all, (some) => works({ copy: some }))
-  const found = { cause: `they need ${listed(copy)}, which git ignores`, skips: short.length === 0 }
+  const cause = `they need ${listed(copy)}, which git ignores`
   // A copy of what a build made would not change with the work.
   const built = leftBehind.flatMap(({ path, isBuilt }) => (isBuilt && copy.includes(path) ? [path] : []))
   const rest = copy.filter((path) => leftBehind.some((one) => one.path === path && one.isOwn))
   for (const { build } of rest.length < copy.length ? recipes : []) {
-    const setup = [criteria.setup, build].filter(Boolean).join(" && ")
-    if (build && (yield* works({ setup, copy: rest })))
-      return { ...found, setup, ...(rest.length > 0 && { copy: rest }) }
+    const setup = [facts.criteria.setup, build].filter(Boolean).join(" && ")
+    if (build && (yield* works({ setup, copy: rest }))) return { cause, setup, ...(rest.length > 0 && { copy: rest }) }
   }
-  return { ...found, copy, built }
+  return { cause, copy, built }
 }
 
 export const installing = ({ check }: Criteria, { install, activate }: Recipe, cause: string): Mend => {
