@@ -1,6 +1,6 @@
 // Where a campaign's missions stand is read from their own logs, so it is the same in every process.
 
-import { Context, Effect } from "effect"
+import { Context, Effect, type Schema } from "effect"
 import {
   addUsage,
   type Budget,
@@ -14,7 +14,7 @@ import {
   nothingUsed,
   readMission,
   readMissions,
-  Usage,
+  type Usage,
 } from "#core"
 import { type CampaignEvents, campaignEvents, isOver, type MemberView, type MissionView } from "#schemas"
 import { clip, isCleared, listed } from "#wording"
@@ -39,6 +39,14 @@ export interface CampaignStanding {
   readonly usage: Usage
 }
 
+const schemas: { readonly [T in keyof CampaignEvents]: Schema.Codec<CampaignEvents[T], unknown> } = campaignEvents
+
+/** What a campaign's events of one type say. */
+export const campaignData = <T extends keyof CampaignEvents>(
+  events: ReadonlyArray<CapsuleEvent>,
+  type: T,
+): Array<CampaignEvents[T]> => dataIn(events, type, schemas[type])
+
 /** The retry that has taken a mission's place, if one has. */
 export const successorOf = ({ successor }: StoredMission): Task<StoredMission | undefined, Capsule> =>
   successor === null ? Effect.undefined : Effect.map(readMission(successor), asStored)
@@ -52,10 +60,12 @@ export const standingIn = Effect.fnUntraced(function* (
   events: ReadonlyArray<CapsuleEvent>,
   known: ReadonlyArray<StoredMission> = [],
 ): TaskGen<CampaignStanding, Capsule> {
-  const starts = dataIn(events, "campaign.start", campaignEvents["campaign.start"])
-  const refusals = events.filter(({ type }) => type === "campaign.refuse")
-  const refused = new Set(dataIn(refusals, "campaign.refuse", campaignEvents["campaign.refuse"]).map(({ id }) => id))
-  const landings = dataIn(events, "campaign.land", campaignEvents["campaign.land"])
+  const starts = campaignData(events, "campaign.start")
+  const refusals = events.flatMap((event) =>
+    campaignData([event], "campaign.refuse").map((data) => ({ ...data, at: event.at })),
+  )
+  const refused = new Set(refusals.map(({ id }) => id))
+  const landings = campaignData(events, "campaign.land")
   const all = new Map<string, StoredMission>(known.map((mission) => [mission.id, mission]))
   const unread = new Set([...starts, ...landings].map(({ id }) => id).filter((id) => !all.has(id)))
   for (const mission of (yield* readMissions([...unread])).flatMap((result) => asStored(result) ?? []))
@@ -71,10 +81,7 @@ export const standingIn = Effect.fnUntraced(function* (
       mission = next
       all.set(next.id, next)
     }
-    const since = refusals.filter(({ at }) => at >= (mission?.endedAt ?? "~"))
-    const refusal = dataIn(since, "campaign.refuse", campaignEvents["campaign.refuse"]).findLast(
-      ({ id }) => id === mission?.id,
-    )
+    const refusal = refusals.findLast(({ id, at }) => id === mission?.id && at >= (mission.endedAt ?? "~"))
     standings.push({
       member,
       mission,
@@ -145,7 +152,7 @@ export const overspent = (
   events: ReadonlyArray<CapsuleEvent>,
   total: Usage,
 ): DispatchStopped | undefined => {
-  const before = dataIn(events, "campaign.spent", Usage).at(-1) ?? nothingUsed
+  const before = campaignData(events, "campaign.spent").at(-1) ?? nothingUsed
   const since = (key: "steps" | "inputTokens" | "outputTokens") => total[key] - before[key]
   const costUsd = total.costUsd === null ? null : total.costUsd - (before.costUsd ?? 0)
   const used = {

@@ -4,7 +4,6 @@ import {
   Capsule,
   type CriterionResult,
   DispatchParked,
-  dataIn,
   type Engine,
   evidenceLevels,
   type Halt,
@@ -13,13 +12,13 @@ import {
   type Verdict,
 } from "#core"
 import { type Baseline, Criteria, notRun } from "#proof"
-import { campaignEvents, isOver } from "#schemas"
+import { isOver } from "#schemas"
 import { listed, titleOf } from "#wording"
 import { type Commit, type Tree, Workspace } from "#workspace"
 import { place } from "../deliver.js"
 import type { Failure } from "../errors.js"
 import { branchOf } from "../folders.js"
-import { overspent, viewsOf } from "../members.js"
+import { campaignData, overspent, viewsOf } from "../members.js"
 import { receive } from "../pool/arrive.js"
 import { ship } from "../pool/placement.js"
 import { isPooled, shipments } from "../pool/shipments.js"
@@ -82,7 +81,7 @@ export const asCampaign = Effect.fnUntraced(function* (
       measure,
       rules,
     }
-    const { excusable = [] } = dataIn(events, "campaign.land", campaignEvents["campaign.land"]).at(-1) ?? {}
+    const { excusable = [] } = campaignData(events, "campaign.land").at(-1) ?? {}
     yield* (yield* Journal).record("proof.tree", { tree })
     return {
       ...findings,

@@ -4,7 +4,6 @@ import {
   type CapsuleEvent,
   type Command,
   DispatchParked,
-  dataIn,
   type Engine,
   type EventType,
   type Halt,
@@ -20,7 +19,7 @@ import { branchVault, Commit, checkOutIgnoreFiles, type Tree, type Vault, Workin
 import { findMission } from "../archive.js"
 import type { Failure, Task } from "../errors.js"
 import { branchOf } from "../folders.js"
-import { type CampaignStanding, type MemberStanding, overspent, standingIn } from "../members.js"
+import { type CampaignStanding, campaignData, type MemberStanding, overspent, standingIn } from "../members.js"
 import type { StoredMission } from "../mission-view.js"
 import { inCapsule, sinceOpened } from "../recording.js"
 import { follow } from "../review/follow.js"
@@ -60,7 +59,7 @@ export interface Progress extends CampaignStanding {
 export const progressOf = Effect.fnUntraced(function* (campaign: Campaign, earlier?: Progress): Conducting<Progress> {
   const events = yield* ownEvents
   const standing = yield* standingIn(campaign, events, earlier?.landed.filter(isOver))
-  const landings = dataIn(events, "campaign.land", campaignEvents["campaign.land"])
+  const landings = campaignData(events, "campaign.land")
   const landed = landings.flatMap(({ id }) => standing.members.find(({ mission }) => mission?.id === id)?.mission ?? [])
   return {
     ...standing,
@@ -93,9 +92,7 @@ const specOf = Effect.fnUntraced(function* (
   const member = { campaign: MissionId.make(missionId), name }
   const rules = old ? rulesAfter(shared.rules, landed) : shared.rules
   const spec = { ...shared, ...mine, asked: { ...mine.asked, ...base }, rules, base: tip, member, unseen }
-  const refusal = dataIn(events, "campaign.refuse", campaignEvents["campaign.refuse"]).findLast(
-    ({ id }) => id === old?.id,
-  )
+  const refusal = campaignData(events, "campaign.refuse").findLast(({ id }) => id === old?.id)
   const follows = old && {
     follows: yield* follow(old, spec, vault, `It could not land on the campaign's branch. ${refusal?.why}`),
   }
@@ -166,7 +163,7 @@ export const conduct = Effect.fnUntraced(function* (
     const isActive = ({ mission, unmade }: MemberStanding) =>
       !!unmade || (!!mission && (mission.status === "running" || readyAt(mission) <= now))
     let room = overspent(spec.budget, events, usage) ? 0 : campaign.parallel - all.filter(isActive).length
-    const returns = dataIn(yield* sinceOpened("campaign.start"), "campaign.start", campaignEvents["campaign.start"])
+    const returns = campaignData(yield* sinceOpened("campaign.start"), "campaign.start")
 
     for (const { member, mission, unmade, landed, refusal } of all) {
       const { name, after } = member

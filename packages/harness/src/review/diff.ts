@@ -1,10 +1,11 @@
 import { Effect, FileSystem } from "effect"
-import { type Capsule, dataIn } from "#core"
-import { campaignEvents, isOver } from "#schemas"
+import type { Capsule } from "#core"
+import { isOver } from "#schemas"
 import { Commit, diffIn, snapshotWork, userGit, Workspace } from "#workspace"
 import { logOf } from "../archive.js"
 import type { TaskGen } from "../errors.js"
 import { missionFolder, workspaceOf } from "../folders.js"
+import { campaignData } from "../members.js"
 import { type StoredMission, workOf } from "../mission-view.js"
 import { diffOfPooled } from "../pool/home.js"
 import { isPooled } from "../pool/shipments.js"
@@ -13,7 +14,7 @@ import { workGone } from "./scratch-workspace.js"
 export const diffMission = Effect.fnUntraced(function* (mission: StoredMission): TaskGen<Uint8Array, Capsule> {
   const { id, spec, opened } = mission
   if (isPooled(spec)) return yield* diffOfPooled(mission, spec)
-  const tip = spec.campaign && dataIn(yield* logOf(id), "campaign.land", campaignEvents["campaign.land"]).at(-1)?.commit
+  const tip = spec.campaign && campaignData(yield* logOf(id), "campaign.land").at(-1)?.commit
   const isSettled =
     spec.campaign !== undefined || spec.given !== undefined || (isOver(mission) && mission.closed !== null)
   const workspace = yield* workspaceOf(yield* missionFolder(id), spec, false)
