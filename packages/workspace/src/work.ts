@@ -82,6 +82,12 @@ export const snapshotWork = Effect.fnUntraced(function* (): TaskGen<Snapshot | u
   }
 })
 
+/** The same, where an agent that has no clone yet has changed nothing. */
+export const currentWork: Task<Snapshot, Workspace> = Effect.gen(function* () {
+  const { origin, vault } = yield* Workspace
+  return (yield* snapshotWork()) ?? { tree: yield* vault.treeOf(origin.base), leftOut: [], unfit: [] }
+})
+
 const snapshotFiles = Effect.fnUntraced(function* () {
   const fs = yield* FileSystem.FileSystem
   const { origin, directory, vault } = yield* Workspace

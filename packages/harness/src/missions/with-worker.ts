@@ -3,7 +3,7 @@ import { Effect } from "effect"
 import { DispatchStopped, Journal, withAttempts } from "#core"
 import { isWithin } from "#toolchains"
 import { titleOf } from "#wording"
-import { fields, gitPath, removeLocks, restoreWork, snapshotWork, userGit, Workspace } from "#workspace"
+import { currentWork, fields, gitPath, removeLocks, restoreWork, snapshotWork, userGit, Workspace } from "#workspace"
 import { outlastingChallenge } from "../challenge/challenger.js"
 import { deliver } from "../deliver.js"
 import { branchOf } from "../folders.js"
@@ -89,8 +89,7 @@ const latestSubjects = ({ root, base }: Spec) =>
   )
 
 const verify = Effect.fnUntraced(function* (opened: Opened, answer: unknown) {
-  const { origin, vault } = yield* Workspace
-  const { tree, leftOut = [], unfit = [] } = (yield* snapshotWork()) ?? { tree: yield* vault.treeOf(origin.base) }
+  const { tree, leftOut, unfit } = yield* currentWork
   const verdict = yield* verifyTree(tree, opened, answer)
   const notes = leftOutNotes(leftOut, unfit)
   if (notes.length === 0) return verdict

@@ -1,10 +1,10 @@
 import { Effect, Schema } from "effect"
 import { defineTool, type Tool } from "#core"
 import { aboutWork, establish, previewOf } from "#proof"
-import { snapshotWork, Workspace } from "#workspace"
+import { currentWork } from "#workspace"
 import { checkReport } from "../prompts.js"
 import { currentBaseline, failedVerdicts, inCapsule } from "../recording.js"
-import { CurrentSpec, type InMission } from "../spec.js"
+import type { InMission } from "../spec.js"
 import { explained, failure, ToolFailure } from "./tool-failure.js"
 
 export const check: Tool<unknown, unknown, unknown, InMission> = defineTool({
@@ -18,9 +18,9 @@ export const check: Tool<unknown, unknown, unknown, InMission> = defineTool({
 })
 
 const run = Effect.gen(function* () {
-  const [spec, { vault }, baseline] = [yield* CurrentSpec, yield* Workspace, yield* currentBaseline]
+  const baseline = yield* currentBaseline
   if (!baseline) return yield* failure("The mission has no checks yet.")
-  const { tree, leftOut = [], unfit = [] } = (yield* snapshotWork()) ?? { tree: yield* vault.treeOf(spec.base) }
+  const { tree, leftOut, unfit } = yield* currentWork
   const about = yield* aboutWork(tree, baseline, { repetition: yield* failedVerdicts })
   return checkReport(yield* establish(about(previewOf)), leftOut, unfit)
 })

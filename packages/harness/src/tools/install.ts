@@ -2,7 +2,7 @@ import { Effect, Schema } from "effect"
 import { defineTool, type Tool } from "#core"
 import { installFor } from "#proof"
 import { listed } from "#wording"
-import { snapshotWork, WorkingCopy, Workspace } from "#workspace"
+import { currentWork, WorkingCopy, Workspace } from "#workspace"
 import { inCapsule } from "../recording.js"
 import { CurrentSpec, type InMission } from "../spec.js"
 import { explained, failure, ToolFailure } from "./tool-failure.js"
@@ -19,7 +19,7 @@ export const install: Tool<unknown, unknown, unknown, InMission> = defineTool({
 
 const run = Effect.gen(function* () {
   const [spec, { vault }] = [yield* CurrentSpec, yield* Workspace]
-  const snapshot = Effect.flatMap(snapshotWork(), (work) => vault.treeOf(work?.tree ?? spec.base))
+  const snapshot = Effect.map(currentWork, ({ tree }) => tree)
   const before = yield* snapshot
   const { ran, failure: problem } = yield* inCapsule(installFor(spec, yield* WorkingCopy, before))
   if (problem) return yield* failure(`Nothing was installed. ${problem}`)
