@@ -12,18 +12,7 @@ test("a campaign outlives its worker on a pool of one slot, mends a conflict, an
   const editing = (name) => [shell(`echo ${name} > ${name}; echo ${name} > a.txt`)]
   const mend = [write("a.txt", "both\n")]
   const play = playingGoals({ a: editing("a"), b: editing("b") }, { a: mend, b: mend })
-  const script = (turn, { messages }) =>
-    play(turn, {
-      messages: [
-        {
-          text: [messages[0].content]
-            .flat()
-            .map((part) => part.text ?? part)
-            .join(""),
-        },
-      ],
-    })
-  await using pool = await openPool(postgres, script)
+  await using pool = await openPool(postgres, play)
   const id = await pool.queue({ check: [], missions: [adding("a"), adding("b"), adding("c", { after: ["a", "b"] })] })
 
   const first = await pool.worker(1)
@@ -33,6 +22,7 @@ test("a campaign outlives its worker on a pool of one slot, mends a conflict, an
   await until(async () => (await pool.show(id)).endedAt)
 
   const { json } = await pool.run("wait", id)
+  expect(json.missions.filter(({ landed }) => !landed)).toEqual([])
   expect(json).toMatchObject({ status: "done", files: ["a", "a.txt", "b", "c"] })
   expect([
     git(pool.repo, "rev-list", "--count", `main..${json.branch}`),

@@ -249,8 +249,7 @@ test.each([
 })
 
 test("a campaign that is killed goes on, and lands nothing twice", async () => {
-  const play = playingGoals({})
-  using server = serveModel("compat", (turn, { messages }) => play(turn, { messages: [{ text: messages[1].content }] }))
+  using server = serveModel("compat", playingGoals({}))
   const members = ["a", "b", "c", "d"].map((name) => adding(name))
   const file = join(
     scratch({ "c.json": JSON.stringify({ goal: "All", parallel: 2, sandbox, missions: members }) }),
