@@ -2,6 +2,7 @@
 
 import { Effect, RegExp as Patterns, Schema } from "effect"
 import { casesIn } from "./junit.js"
+import { pytestTotals } from "./pytest.js"
 import { linesOf } from "./read-tests.js"
 import type { TestReport } from "./runner.js"
 
@@ -60,13 +61,13 @@ const tapeTitle = /^# (?!Subtest)/
 /** A row of `_ _ _` is no title: it parts the frames of one failure. */
 const pytestTitle = /^_+ (?!_ ).* _+$/
 
-/** With -q, its last line has no rule around it. */
-const pytestSection = /^=+ .* =+$|^\d+ (passed|failed)\b.* in [\d.]+s/
+/** pytest quotes source and logs, which may look like any runner's heading, or like its own totals. */
+const endsPytestPassage = (line: string, lines: ReadonlyArray<string>): boolean =>
+  /^=+ .* =+$/.test(line) || (pytestTotals.test(line) && !lines.some((one) => /^-+ Captured .* -+$/.test(one)))
 
-/** pytest quotes source and logs, which may look like any runner's heading, so only one of its own ends its passage. */
-const startsPassage = (line: string, title: string): boolean =>
+const startsPassage = (line: string, { title, lines }: Passage): boolean =>
   pytestTitle.test(line) ||
-  (pytestTitle.test(title) ? pytestSection.test(line) : heading.test(line) || tapeTitle.test(line))
+  (pytestTitle.test(title) ? endsPytestPassage(line, lines) : heading.test(line) || tapeTitle.test(line))
 
 const passagesOf = (lines: ReadonlyArray<string>): ReadonlyArray<Passage> => {
   const passages: Array<Passage> = [{ title: "", lines: [] }]
@@ -74,7 +75,7 @@ const passagesOf = (lines: ReadonlyArray<string>): ReadonlyArray<Passage> => {
     const { title = "", lines: last = [] } = passages.at(-1) ?? {}
     // tape names a test in a comment, and its assertions follow.
     if (tapeTitle.test(title) && /^(not )?ok \d/.test(line)) last.push(...(passing.test(line) ? [] : [line]))
-    else if (!startsPassage(line, title)) last.push(line)
+    else if (!startsPassage(line, { title, lines: last })) last.push(line)
     // Bun names a test after its output, and not before.
     else if (/^(\(fail\)|✗) /.test(line))
       passages.push({ title: line, lines: last.splice(0) }, { title: "", lines: [] })

@@ -1,8 +1,9 @@
 import type { Runner } from "./runner.js"
-import { countOf, emptyTally, indexesOf, readRuns } from "./tally.js"
+import { countOf, emptyTally, indexesOf, readRuns, unnamedSkips } from "./tally.js"
 
 const outcome = String.raw`\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)`
-const ending = new RegExp(
+/** A run's last line. With -q it has no rule around it. */
+export const pytestTotals: RegExp = new RegExp(
   String.raw`^(?:=+ )?(?:no tests ran|${outcome}(?:, \d+ [a-z ]+)*) in \d+\.\d+s(?: \(\S+\))?(?: =+)?$`,
 )
 const sign =
@@ -32,7 +33,7 @@ export const pytest: Runner = {
   // Either one gives the names, and a command's own -q or -r undoes only one of them.
   environment: (inherited) => ({ PYTEST_ADDOPTS: `${inherited.PYTEST_ADDOPTS ?? ""} -v -rfEp`.trim() }),
   read: (output) =>
-    readRuns(output, ending, ({ lines, end }) => {
+    readRuns(output, pytestTotals, ({ lines, end }) => {
       if (end === undefined && !lines.some((line) => sign.test(line))) return undefined
       if (end === undefined && lines.some((line) => /^(=+ )?(\d+(\/\d+)? tests?|no tests) collected/.test(line)))
         return undefined
@@ -70,6 +71,8 @@ export const pytest: Runner = {
       const allNamed = reportedPassed.size >= countOf(totals, "passed") && (failures <= 0 || failedNames.length > 0)
       const isWhole = allNamed && (end === undefined || lines.some((line) => sign.test(line)))
       const unexpectedPasses = unexpectedPassesIn(lines, failedNames)
+      // A file that is skipped whole is only counted, and with -q so is every skip.
+      tally.skippedNames.push(...unnamedSkips(Math.max(countOf(totals, "skipped") - tally.skippedNames.length, 0)))
       return {
         ...tally,
         ...(unexpectedPasses.length > 0 && { unexpectedPasses }),

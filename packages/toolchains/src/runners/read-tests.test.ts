@@ -145,12 +145,23 @@ test("pytest's failure runs on through its frames, and through whatever of them 
   ])
 })
 
-test("a runner that follows a quiet pytest has its own failures", async () => {
-  const output = "____ coverage ____\nTOTAL 9\n2 passed in 0.02s\nnot ok 1 - b\n  got 1\n"
-  expect(await Effect.runPromise(failuresOf({ failedNames: ["b"] }, output))).toEqual([
-    { test: "b", output: "  got 1" },
+test("totals that a pytest test printed are part of its failure", async () => {
+  const own = "E   assert 0\n---- Captured stdout call ----\n3 passed, 1 failed in 0.5s\nthe clue"
+  const output = `____ test_a ____\n${own}\n==== short test summary info ====\n1 failed in 0.06s\n`
+  expect(await Effect.runPromise(failuresOf({ failedNames: ["a.py::test_a"] }, output))).toEqual([
+    { test: "a.py::test_a", output: own },
   ])
 })
+
+test.each(["2 passed", "2 skipped", "1 xfailed"])(
+  "a runner that follows a quiet pytest's %s has its own failures",
+  async (totals) => {
+    const output = `____ coverage ____\nTOTAL 9\n${totals} in 0.02s\nnot ok 1 - b\n  got 1\n`
+    expect(await Effect.runPromise(failuresOf({ failedNames: ["b"] }, output))).toEqual([
+      { test: "b", output: "  got 1" },
+    ])
+  },
+)
 
 test("Go's log keeps no word of a test that passed", () => {
   const failed = "=== RUN   TestB\n--- a/file\n    b_test.go:4: got 1\n--- FAIL: TestB (0.00s)\nFAIL"
