@@ -83,10 +83,35 @@ test("a compiled module that wakes no test stops nothing, whatever another ignor
   expect(ends).toBe("done/checked")
 })
 
-test("nor does one that mends the base, as it will once the user has built their fix", async () => {
-  const add = `${broken}if (require("node:fs").existsSync("fast.node")) ${fixed}`
-  const repo = writeFiles(sums({ "add.js": add, ".gitignore": "*.node" }), { "fast.node": "" })
-  expect((await runOn(repo, [write("add.js", fixed)])).ends).toBe("done/checked")
+/** A Python project with a compiled module, and a fault in `add`. */
+const withExtension = (files) =>
+  writeFiles(makeRepo({ "add.py": "add = max", ".gitignore": "*.so\n__pycache__\n", ...files }), { "fast.so": "" })
+const hasExtension = '__import__("os").path.exists("fast.so")'
+
+test("nor does one that mends a base that stops at its first failure, as it will once the user has built their fix", async () => {
+  const repo = withExtension({
+    "test_add.py": `from add import add\ndef test_a(): assert ${hasExtension} or add(2, 3) == 5\ndef test_b(): pass\n`,
+  })
+  expect((await runOn(repo, [write("add.py", "from operator import add")], { check: "pytest -x" })).ends).toBe(
+    "done/checked",
+  )
+})
+
+test.each([
+  [
+    "beside a check that runs no test",
+    ["pytest", "test -f wanted"],
+    `@pytest.mark.skipif(not ${hasExtension}, reason="")`,
+  ],
+  ["when the runner does not name them", "pytest -q", `@pytest.mark.skipif(not ${hasExtension}, reason="")`],
+  ["when their whole file is skipped", "pytest", `if not ${hasExtension}: pytest.importorskip("fast")`],
+])("skipped tests are noticed on a failing base, %s", async (_, check, guard) => {
+  const repo = withExtension({
+    "test_add.py": "from add import add\ndef test_add(): assert add(2, 3) == 5\n",
+    "test_fast.py": `import pytest\n${guard}\ndef test_fast(): pass\n`,
+  })
+  const { ends, said } = await runOn(repo, [], { check })
+  expect([ends, said]).toEqual(["failed/setup", expect.stringContaining("do not run: they need fast.so")])
 })
 
 test("a base that does no better as the user has it may be the goal, so work goes on", async () => {

@@ -53,9 +53,18 @@ export function* mendOf(
   prospects: Prospects,
   isShort: IsShort,
 ): Deciding<Mend | undefined> {
+  return (yield* mendOfShort(facts, runs, prospects, isShort)) ?? (yield* mendOfSkips(facts, runs, prospects))
+}
+
+function* mendOfShort(
+  facts: Facts,
+  runs: ReadonlyArray<CheckRun>,
+  prospects: Prospects,
+  isShort: IsShort,
+): Deciding<Mend | undefined> {
   const [{ criteria }, { leftBehind, recipes, broken }] = [facts, prospects]
   const short = runs.filter((run) => run.kind === "check" && isShort(run))
-  if (short.length === 0) return yield* mendOfSkips(facts, runs, prospects)
+  if (short.length === 0) return undefined
   const said = short.map(({ output }) => output).join("\n")
   const names = [...said.matchAll(missing)].map((match) => match.slice(1).join("").replace(/^\.\//, ""))
 
