@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { call, makeRepo, shell, write } from "../../../../test/world.js"
+import { call, git, makeRepo, shell, write } from "../../../../test/world.js"
 import { play } from "../../test/agent.js"
 import { house, isFixed, sloppyFix } from "../../test/house.js"
 import { adds, fixed, runOn, sums, testFile } from "../../test/sums.js"
@@ -18,6 +18,13 @@ test("the brief and check lead with each failing test, and the verdict finds its
     expect(text).not.toContain("early")
   }
   expect(told(mission)[3]).toBe("`node test/add.test.js` passes. 301 tests passed.")
+})
+
+test("the brief shows the subjects of five commits before the base, and none after it", async () => {
+  const repo = sums()
+  for (let n = 1; n <= 8; n++) git(repo, "commit", "-q", "--allow-empty", "-m", `step ${n}`)
+  const { requests } = await runOn(repo, [], { base: "HEAD~1" })
+  expect(requests[0].messages[0].text.match(/^step \d$/gm)).toEqual([6, 5, 4, 3, 2].map((n) => `step ${n}`))
 })
 
 test("check says the same whether a holdout passes or fails", async () => {
