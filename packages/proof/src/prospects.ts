@@ -42,12 +42,12 @@ export const prospectsOf = Effect.fnUntraced(function* (
 
 /** What would get the base's checks as far as they get for the user. */
 export const findMend = Effect.fnUntraced(function* (
-  baseline: Pick<Baseline, "runs">,
+  { runs }: Pick<Baseline, "runs">,
   leftBehind: ReadonlyArray<string>,
   isShort: IsShort = (run) => failsBeforeTests(run) || leftBehind.some((path) => missesSource(run, path)),
 ): TaskGen<Mend | undefined, Proving> {
-  const anyIsShort = baseline.runs.some((run) => run.kind === "check" && isShort(run))
-  if (!anyIsShort && !leftBehind.some(isCompiledModule)) return undefined
+  const short = runs.filter((run) => run.kind === "check" && isShort(run))
+  if (short.length === 0 && !leftBehind.some(isCompiledModule)) return undefined
   const prospects = yield* prospectsOf(leftBehind)
-  return yield* establish((facts) => mendOf(facts, baseline, prospects, isShort))
+  return yield* establish((facts) => mendOf(facts, runs, short, prospects))
 })

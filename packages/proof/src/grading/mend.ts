@@ -2,7 +2,7 @@ import { posix } from "node:path"
 import { isCompiledModule, isSource, quoted, type Recipe } from "#toolchains"
 import { listed } from "#wording"
 import { type Criteria, commandsOf } from "./criteria.js"
-import { type Baseline, type CheckRun, type Deciding, type Facts, type Terms, trialOf } from "./facts.js"
+import { type CheckRun, type Deciding, type Facts, type Terms, trialOf } from "./facts.js"
 import { grade, ran } from "./grade.js"
 
 /** What the user's checkout has that a clean one lacks, and how the project is usually set up. */
@@ -49,22 +49,21 @@ const missing =
 /** Nothing where the user's own checkout does no better, since the breakage may then be the goal. */
 export function* mendOf(
   facts: Facts,
-  { runs }: Pick<Baseline, "runs">,
+  runs: ReadonlyArray<CheckRun>,
+  short: ReadonlyArray<CheckRun>,
   prospects: Prospects,
-  isShort: IsShort,
 ): Deciding<Mend | undefined> {
-  return (yield* mendOfShort(facts, runs, prospects, isShort)) ?? (yield* mendOfSkips(facts, runs, prospects))
+  return (yield* mendOfShort(facts, runs, short, prospects)) ?? (yield* mendOfSkips(facts, runs, prospects))
 }
 
 function* mendOfShort(
   facts: Facts,
   runs: ReadonlyArray<CheckRun>,
+  short: ReadonlyArray<CheckRun>,
   prospects: Prospects,
-  isShort: IsShort,
 ): Deciding<Mend | undefined> {
-  const [{ criteria }, { leftBehind, recipes, broken }] = [facts, prospects]
-  const short = runs.filter((run) => run.kind === "check" && isShort(run))
   if (short.length === 0) return undefined
+  const [{ criteria }, { leftBehind, recipes, broken }] = [facts, prospects]
   const said = short.map(({ output }) => output).join("\n")
   const names = [...said.matchAll(missing)].map((match) => match.slice(1).join("").replace(/^\.\//, ""))
 
