@@ -9,16 +9,16 @@ import { writeFiles } from "../../../test/scratch.js"
 import { until } from "../../../test/until.js"
 import { call, openMissions, scratchEnv } from "../../../test/world.js"
 import { fix, openDaemon, task } from "../../daemon/test/daemon.js"
+import { goalIn } from "../workspace/campaigns.js"
 
 const question = call("ask_user", { question: "Which?" })
 const quit = call("give_up", { reason: "No." })
-const goalOf = ({ messages }) => /# Goal\n(.*)/.exec(messages[0].text)[1]
 const rosterOf = ({ home }) => JSON.parse(readFileSync(join(home, "queue.json"), "utf8"))
 
 test("missions take the slots in order, a full backlog is refused, and a cancelled one never runs", async () => {
   const [gate, asked] = [Promise.withResolvers(), []]
   const script = async (_, request) => {
-    asked.push(goalOf(request))
+    asked.push(goalIn(request))
     return gate.promise
   }
   await using daemon = await openDaemon(script, { config: "parallel: 1\nbacklog: 2" })
@@ -38,7 +38,7 @@ test("missions take the slots in order, a full backlog is refused, and a cancell
 })
 
 test("a waiting mission holds no slot, and an answer or an approval from any process wakes it", async () => {
-  const script = (turn, request) => (goalOf(request) === "other" ? quit : ([question, fix][turn] ?? { text: "Done." }))
+  const script = (turn, request) => (goalIn(request) === "other" ? quit : ([question, fix][turn] ?? { text: "Done." }))
   await using daemon = await openDaemon(script, { config: "parallel: 1" })
   const { id } = await daemon.api("", task({ "ask-before": ["fs.write"] }))
   const other = await daemon.api("", task({ goal: "other" }))
@@ -169,7 +169,7 @@ test("a campaign finishes on a daemon that has one slot", async () => {
     most = Math.max(most, ++active)
     await Bun.sleep(20)
     active--
-    return turn === 0 ? call("write_file", { path: goalOf(request), content: "" }) : { text: "Done." }
+    return turn === 0 ? call("write_file", { path: goalIn(request), content: "" }) : { text: "Done." }
   }
   await using daemon = await openDaemon(script, { config: "parallel: 1" })
   const missions = ["a", "b"].map((name) => ({ name, goal: name, check: [`test -f ${name}`] }))
